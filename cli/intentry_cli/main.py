@@ -1,0 +1,52 @@
+"""The entry point: lists the commands, and turns expected errors into one line."""
+
+import os
+import sys
+from typing import NoReturn
+
+import typer
+
+from intentry.errors import IntentryError
+from intentry_cli.terminal import say
+
+_EXTRA_OF_MODULE = {
+    "faiss": "cpu",
+    "onnxruntime": "cpu",
+    "onnx": "cpu,train",
+    "peft": "cpu,train",
+    "sentence_transformers": "cpu,train",
+    "torch": "cpu,train",
+    "transformers": "cpu,train",
+}
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def main() -> None:
+    """Detect a chatbot's intents, discover the missing ones in its logs, and name them."""
+
+
+def run() -> None:
+    try:
+        app()
+    except IntentryError as error:
+        _fail(str(error))
+    except ModuleNotFoundError as error:
+        extra = _EXTRA_OF_MODULE.get(error.name or "")
+        if extra is None:
+            raise
+        _fail(f'This command needs {error.name}. In Intentry\'s folder: pip install ".[{extra}]"')
+    except OSError as error:
+        place = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}")
+
+
+def _fail(message: str) -> NoReturn:
+    say(f"Error: {message}")
+    sys.exit(1)

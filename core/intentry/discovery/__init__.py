@@ -1,0 +1,1 @@
+"""Finding groups of messages that share an intent."""

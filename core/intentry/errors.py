@@ -1,0 +1,31 @@
+"""Errors that a user can act on. Each message names the cause and, where there is one, the fix."""
+
+
+class IntentryError(Exception):
+    """Shown to users as its message alone, with no traceback."""
+
+    code = "error"
+
+
+class InputError(IntentryError):
+    """A file, text or setting is not what was expected."""
+
+    code = "invalid_input"
+
+
+class LimitError(InputError):
+    """An input is past a stated limit."""
+
+    code = "too_large"
+
+
+class BundleError(IntentryError):
+    """A model bundle is missing, damaged or of another format version."""
+
+    code = "bad_bundle"
+
+
+class SetupError(IntentryError):
+    """Something that the job needs is not here: a device, a download, an extra."""
+
+    code = "unavailable"

@@ -1,0 +1,137 @@
+"""The model bundle: a folder of data files, with a manifest that lists their checksums."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from intentry.data.records import Example
+from intentry.errors import BundleError
+from intentry.model.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest
+from intentry.vectors import Floats, Ints
+
+MANIFEST = "manifest.json"
+GRAPHS = {"cpu": "encoder.int8.onnx", "cuda": "encoder.fp16.onnx"}
+TOKENIZER = "tokenizer.json"
+CLUSTERS = "clusters.json"
+CALIBRATION = "calibration.json"
+EXAMPLES = "examples.jsonl"
+VECTORS = "vectors.npz"
+NAMER = "namer"
+
+CLUSTER_TABLE = TypeAdapter(list[Cluster])
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Unit embeddings that the bundle carries."""
+
+    centres: Floats  # (clusters, d), in the cluster table's order
+    examples: Floats  # (examples, d), in the order of `Bundle.examples`
+    example_clusters: Ints  # (examples,) ascending rows of the cluster table; -1 is out of scope
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """An opened bundle. Each file is checked against the manifest when it is first used."""
+
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Bundle":
+        """Read the manifest, and check that every file that it lists is there."""
+        bundle = cls(Path(path), _read_manifest(Path(path)))
+        for name in bundle.manifest.files:
+            if not (bundle.path / name).is_file():
+                raise _damaged(bundle.path, f"{name} is missing")
+        return bundle
+
+    @property
+    def version(self) -> str:
+        return self.manifest.model_version
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        return CLUSTER_TABLE.validate_json(self.file(CLUSTERS).read_bytes())
+
+    @cached_property
+    def intents(self) -> list[str]:
+        """The known intents' names, which are the first rows of the cluster table."""
+        return [cluster.name for cluster in self.clusters if cluster.status == "known"]
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return Calibration.model_validate_json(self.file(CALIBRATION).read_bytes())
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The labelled examples, masked, in the order of `vectors.examples`."""
+        return [
+            Example(**json.loads(line)) for line in self.file(EXAMPLES).read_bytes().splitlines()
+        ]
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        with np.load(self.file(VECTORS), allow_pickle=False) as arrays:
+            return Vectors(**arrays)
+
+    def file(self, name: str) -> Path:
+        """The path of one file, once its checksum has matched."""
+        path = self.path / name
+        if not path.is_file():
+            raise _damaged(self.path, f"{name} is missing")
+        if sha256_of(path) != self.manifest.files.get(name):
+            raise _damaged(self.path, f"{name} does not match its checksum in {MANIFEST}")
+        return path
+
+    def namer_folder(self) -> Path:
+        """The folder of the Gen-PINT model, once its checksums have matched."""
+        names = [name for name in self.manifest.files if name.startswith(f"{NAMER}/")]
+        if not names:
+            raise BundleError(
+                f"The bundle {self.path} has no naming model. Train it again without --namer none."
+            )
+        for name in names:
+            self.file(name)
+        return self.path / NAMER
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    if not folder.exists():
+        raise BundleError(f"There is no model at {folder}. Make one with `intentry train`.")
+    if not (folder / MANIFEST).is_file():
+        raise BundleError(
+            f"{folder} is not a model bundle: it has no {MANIFEST}. "
+            "Give the folder that `intentry train --out` wrote."
+        )
+    try:
+        fields = json.loads((folder / MANIFEST).read_bytes())
+    except ValueError as error:
+        raise _damaged(folder, f"{MANIFEST} is not valid JSON ({error})") from None
+    # A newer format may have other fields, so its version is read before they are.
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise BundleError(
+            f"The bundle {folder} has format version {version}, and this Intentry reads up to "
+            f"{FORMAT_VERSION}. Upgrade Intentry."
+        )
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "top level"
+        raise _damaged(folder, f"{MANIFEST} is wrong at {where} ({first['msg']})") from None
+
+
+def _damaged(folder: Path, cause: str) -> BundleError:
+    return BundleError(f"The bundle {folder} is damaged: {cause}. Copy it again, or retrain.")

@@ -1,0 +1,27 @@
+"""What detection answers."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["known", "candidate", "out_of_scope"]
+Reason = Literal["empty", "unreadable", "unfamiliar", "like_out_of_scope_example"]
+
+
+@dataclass(slots=True)
+class Ranked:
+    intent: str
+    confidence: float
+
+
+@dataclass(slots=True)
+class Result:
+    """One message's answer. `intent` is None unless `status` is "known"."""
+
+    intent: str | None
+    status: Status
+    confidence: float  # calibrated probability of the intent or candidate; 0 when out of scope
+    cluster: str | None  # stable id of the cluster heads' argmax; None only for empty text
+    ranking: list[Ranked] = field(default_factory=list)  # known intents, likeliest first
+    candidate: str | None = None  # the proposed name, when `status` is "candidate"
+    reason: Reason | None = None  # why, when `status` is "out_of_scope"
+    truncated: bool = False  # only the start of the text was read

@@ -1,0 +1,25 @@
+"""Tokenising, the same for training and serving."""
+
+from collections.abc import Sequence
+
+from tokenizers import Encoding, Tokenizer
+
+MAX_TOKENS = 128
+MAX_CHARACTERS = 2000  # cut before tokenising, so that a huge text costs no more than a long one
+_UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        self.tokenizer = tokenizer
+        self._unknown = {tokenizer.token_to_id(token) for token in _UNKNOWN_TOKENS}
+
+    def encode(self, texts: Sequence[str]) -> list[Encoding]:
+        return [self.tokenizer.encode(text[:MAX_CHARACTERS]) for text in texts]
+
+    def can_read(self, text: str, encoding: Encoding) -> bool:
+        """False when most of the text is outside the vocabulary."""
+        ids = encoding.ids[1:-1]
+        return sum(token in self._unknown for token in ids) * 2 < len(ids)

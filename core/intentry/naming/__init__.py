@@ -1,0 +1,1 @@
+"""Gen-PINT: naming clusters and choosing among options with FlanT5."""

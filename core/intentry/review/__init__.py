@@ -1,0 +1,1 @@
+"""Reviewing discovered clusters, as plain logic."""

@@ -1,0 +1,1 @@
+"""Deep semi-supervised contrastive clustering (Kumar et al., 2022)."""

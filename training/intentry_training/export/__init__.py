@@ -1,0 +1,1 @@
+"""From a trained encoder to the ONNX files of a bundle."""
