@@ -1,0 +1,39 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from intentry.devices import DeviceChoice
+
+ModelArgument = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A model folder that `intentry train` wrote.")
+]
+LabelledArgument = Annotated[
+    Path,
+    typer.Argument(
+        metavar="LABELLED",
+        help="Labelled examples: a table, or a Rasa, Dialogflow, Watson, LUIS or CLU export.",
+    ),
+]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(
+        "--text-column",
+        metavar="NAME",
+        help="The column with the messages, by name or by number from 1. Usual names are found.",
+    ),
+]
+IntentColumn = Annotated[
+    str | None,
+    typer.Option(
+        "--intent-column",
+        metavar="NAME",
+        help="The column with the labels, by name or by number from 1. Usual names are found.",
+    ),
+]
+DeviceOption = Annotated[
+    DeviceChoice,
+    typer.Option("--device", help="Where to compute; auto takes a GPU if there is one."),
+]
