@@ -7,6 +7,7 @@ from typing import NoReturn
 import typer
 
 from intentry.errors import IntentryError
+from intentry_cli.commands import convert
 from intentry_cli.terminal import say
 
 _EXTRA_OF_MODULE = {
@@ -30,6 +31,9 @@ app = typer.Typer(
 @app.callback()
 def main() -> None:
     """Detect a chatbot's intents, discover the missing ones in its logs, and name them."""
+
+
+app.command()(convert.convert)
 
 
 def run() -> None:

@@ -1,0 +1,122 @@
+"""Recognises columns by their usual names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from intentry.errors import InputError
+
+Names = list[set[str]]  # in order of preference; two columns of one rank are ambiguous
+
+_COLUMNS_LISTED = 30
+
+
+def _ranked(*ranks: str) -> Names:
+    return [set(rank.split()) for rank in ranks]
+
+
+TEXT = _ranked(
+    "text utterance message sentence query question phrase example trainingphrase userutterance "
+    "usermessage userinput usertext userquery userquestion usersays customermessage messagetext "
+    "querytext utterancetext inputtext exampleutterance sampleutterance examplephrase",
+    "texts utterances messages sentences queries questions phrases examples trainingphrases",
+    "content input body prompt msg request transcript instruction messagecontent messagebody "
+    "requestinputtext payloadtext",
+)
+INTENT = _ranked(
+    "labeltext labelname",
+    "intent intents intentname intentlabel label labels trueintent expectedintent correctintent",
+    "category class classname tag topic",
+)
+ROLE = _ranked("role sendertype authortype speaker", "direction", "sender author from event")
+TIMESTAMP = _ranked("timestamp", "datetime createdat sentat ts", "date time")
+CONVERSATION = _ranked("conversationid", "sessionid chatid dialogueid", "conversation senderid")
+PREDICTION = _ranked(
+    "predictedintent", "detectedintent matchedintent prediction", "intent intentname"
+)
+CONFIDENCE = _ranked("confidence", "intentconfidence confidencescore", "score")
+FEEDBACK = _ranked("thumbsup", "feedback userfeedback thumbs")
+
+_USUAL = set[str]().union(
+    *TEXT, *INTENT, *ROLE, *TIMESTAMP, *CONVERSATION, *PREDICTION, *CONFIDENCE, *FEEDBACK
+)
+
+
+def plain(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return _plain(name[:100])
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def matching(columns: Sequence[str], names: Names) -> list[int]:
+    """The columns with the best rank among `names`."""
+    for rank in names:
+        if found := [index for index, column in enumerate(columns) if plain(column) in rank]:
+            return found
+    return []
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a caller wants from a table, with the columns that the user chose."""
+
+    labelled: bool
+    text_column: str | None = None
+    intent_column: str | None = None
+
+    def knows(self, name: str) -> bool:
+        """Whether `name` would name a column, rather than be a value in one."""
+        return plain(name) in _USUAL or any(
+            _is_named(name, choice) for choice in (self.text_column, self.intent_column)
+        )
+
+    def is_text(self, name: str) -> bool:
+        return bool(matching([name], TEXT)) or _is_named(name, self.text_column)
+
+    def find(self, columns: Sequence[str], file: str) -> tuple[int, int | None]:
+        """The positions of the text and, in labelled data, of the intent."""
+        text = _find("text", TEXT, self.text_column, columns, file)
+        if not self.labelled:
+            return text, None
+        intent = _find("intent", INTENT, self.intent_column, columns, file)
+        if intent == text:
+            raise InputError(f"The text and the intent of {file} cannot be the same column.")
+        return text, intent
+
+
+def listing(columns: Sequence[str]) -> str:
+    shown = ", ".join(repr(column[:40]) for column in columns[:_COLUMNS_LISTED])
+    return f"{shown}, ..." if len(columns) > _COLUMNS_LISTED else shown
+
+
+def _is_named(name: str, choice: str | None) -> bool:
+    return bool(choice) and not str(choice).isdecimal() and plain(name) == plain(str(choice))
+
+
+def _find(kind: str, usual: Names, choice: str | None, columns: Sequence[str], file: str) -> int:
+    if choice is None:
+        found = matching(columns, usual)
+    elif choice in columns:
+        found = [index for index, column in enumerate(columns) if column == choice]
+    elif choice.isdecimal() and 1 <= int(choice) <= len(columns):
+        found = [int(choice) - 1]
+    else:
+        found = matching(columns, [{plain(choice)}])
+    if len(found) == 1:
+        return found[0]
+    if found:
+        problem = f"has more than one column that could be the {kind}"
+    elif choice is None:
+        problem = f"has no {kind} column with a usual name"
+    else:
+        problem = f"has no column {choice!r}"
+    raise InputError(
+        f"{file} {problem}. Its columns are {listing(columns) or 'none'}. "
+        f"Choose with --{kind}-column NAME, or by number from 1 if the first row is data."
+    )

@@ -1,0 +1,49 @@
+"""Parquet files, streamed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow
+import pyarrow.parquet
+
+from intentry.data.columns import Wanted
+from intentry.data.sources import Source
+from intentry.data.tables import Table
+from intentry.errors import InputError
+
+_BATCH_ROWS = 2048
+_BUFFER_BYTES = 1 << 20
+
+
+def parquet_tables(source: Source, wanted: Wanted) -> Iterator[Table]:
+    with source.binary() as file:
+        try:
+            parquet = pyarrow.parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        except (pyarrow.ArrowException, OSError) as error:
+            raise _damaged(source, error) from None
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        source.check_unpacked(sum(group.total_byte_size for group in groups))
+        names = parquet.schema_arrow.names
+        text, intent = wanted.find(names, source.name)
+        used = [name for at, name in enumerate(names) if at in (text, intent) or wanted.knows(name)]
+        rows = enumerate(_rows(parquet, used, source), 1)
+        label = None if intent is None else used.index(names[intent])
+        yield Table("Parquet", source.name, "row", rows, used, used.index(names[text]), label)
+
+
+def _rows(parquet: Any, columns: list[str], source: Source) -> Iterator[tuple[Any, ...]]:
+    try:
+        for batch in parquet.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
+            yield from zip(*(_texts(batch[name]) for name in columns), strict=True)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise _damaged(source, error) from None
+
+
+def _texts(column: Any) -> list[Any]:
+    if pyarrow.types.is_nested(column.type):
+        return [value or "" for value in column.to_pylist()]
+    return column.cast(pyarrow.string()).fill_null("").to_pylist()
+
+
+def _damaged(source: Source, error: Exception) -> InputError:
+    return InputError(f"{source.name} is not a readable Parquet file ({error}).")
