@@ -1,0 +1,58 @@
+"""Turns a FlanT5 and its adapter into the int8 CTranslate2 model that bundles carry."""
+
+import hashlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from intentry.model.bundle import TOKENIZER, sha256_of
+from intentry.progress import Progress, silent
+from intentry_training.genpint import models
+
+_STAGE = "Preparing the naming model (once)"
+
+
+def prepare_namer(name: str, progress: Progress = silent) -> Path:
+    """The folder of the converted model, which is made on first use and cached.
+
+    `name` is "default", a FlanT5 size or hub name, or a folder that `intentry tune-namer` wrote.
+    """
+    source = models.find(name)
+    cache = user_cache_path("intentry", ensure_exists=True) / "namers"
+    cache.mkdir(exist_ok=True)
+    folder = cache / f"{Path(source.base).name}-{_fingerprint(source)}"
+    with FileLock(cache / f"{folder.name}.lock"):
+        if not folder.exists():
+            with TemporaryDirectory(dir=cache) as scratch:
+                _convert(source, Path(scratch) / "model", progress)
+                (Path(scratch) / "model").rename(folder)
+    return folder
+
+
+def _fingerprint(source: models.Source) -> str:
+    folders = [Path(source.base), *([source.adapter] if source.adapter else [])]
+    weights = [path for folder in folders for path in sorted(folder.glob("*.safetensors"))]
+    return hashlib.sha256(" ".join([source.base, *map(sha256_of, weights)]).encode()).hexdigest()[
+        :12
+    ]
+
+
+def _convert(source: models.Source, out: Path, progress: Progress) -> None:
+    import torch
+    from ctranslate2.converters import TransformersConverter
+
+    progress(_STAGE, 0, 3)
+    model, tokenizer = models.load(source.base, dtype=torch.float32)
+    progress(_STAGE, 1, 3)
+    if source.adapter:
+        from peft import PeftModel
+
+        model = PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
+    progress(_STAGE, 2, 3)
+    converter = TransformersConverter(source.base)
+    converter.load_model = lambda *_, **__: model  # its hook for a model that is already loaded
+    converter.convert(str(out), quantization="int8")
+    tokenizer.backend_tokenizer.save(str(out / TOKENIZER))
+    progress(_STAGE, 3, 3)
