@@ -1,0 +1,1 @@
+"""What outlives a process: rows in SQLite or PostgreSQL, and files in a folder or object store."""
