@@ -1,0 +1,1 @@
+"""What every request passes through, in every process: access, limits, probes and accounting."""

@@ -1,0 +1,1 @@
+"""The light processes that answer /detect, and pass other routes on to the worker."""

@@ -1,0 +1,81 @@
+"""Holds a process's loaded model, and swaps it for the one that the shelf wants."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from intentry.errors import IntentryError
+from intentry.model.bundle import Bundle
+from intentry_service import metrics
+from intentry_service.logs import log
+from intentry_service.models.shelf import Shelf
+
+Loaded = TypeVar("Loaded")
+_SECONDS_BEFORE_RETRY = 30
+
+
+class Holder(Generic[Loaded]):
+    """`current` is replaced in one assignment, once its successor is warm.
+
+    Read it once for a request or a job, and keep what you read.
+    """
+
+    current: Loaded
+    version: str
+
+    def __init__(self, shelf: Shelf, load: Callable[[Bundle], Loaded]) -> None:
+        self._shelf = shelf
+        self._load = load
+        self._lock = threading.Lock()
+        self._retry_at: dict[str, float] = {}
+        self._complaint = ""
+        self.version = ""
+        self.refresh()
+        if not self.version:
+            self._swap(shelf.base())
+
+    def refresh(self) -> None:
+        """Swap now if another model is wanted. If that one will not load, keep the current one."""
+        with self._lock:
+            try:
+                wanted = self._shelf.wanted()
+                if wanted.version != self.version:
+                    if time.monotonic() < self._retry_at.get(wanted.version, 0):
+                        return
+                    self._retry_at = {wanted.version: time.monotonic() + _SECONDS_BEFORE_RETRY}
+                    self._swap(wanted)
+            except Exception as error:
+                self._complain(error)
+            else:
+                self._retry_at, self._complaint = {}, ""
+                metrics.MODEL_REFUSED.set(0)
+
+    async def follow(self, seconds: float) -> None:
+        while True:
+            await asyncio.sleep(seconds)
+            await asyncio.to_thread(self.refresh)
+
+    def _swap(self, bundle: Bundle) -> None:
+        self.current = self._load(bundle)
+        if self.version:
+            metrics.MODEL.labels(self.version).set(0)
+        self.version = bundle.version
+        metrics.MODEL.labels(self.version).set(1)
+        metrics.MODEL_CREATED.set(bundle.manifest.created.timestamp())
+
+    def _complain(self, error: Exception) -> None:
+        metrics.MODEL_REFUSED.set(1)
+        if str(error) != self._complaint:
+            self._complaint = str(error)
+            log.error("Refused a model: %s", error, exc_info=not isinstance(error, IntentryError))
+
+
+def announce(bundle: Bundle, **devices: str) -> None:
+    """Say, in the log and as a metric, which device each part of a loaded model runs on."""
+    for part, device in devices.items():
+        metrics.DEVICE.labels(part, device).set(1)
+    places = ", ".join(f"{part} on {device}" for part, device in devices.items())
+    fields = {"model": bundle.version, "devices": devices}
+    log.info("Loaded model %s: %s", bundle.version, places, extra={"fields": fields})

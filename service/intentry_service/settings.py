@@ -1,0 +1,91 @@
+"""The service's settings. Each is read from the variable INTENTRY_<NAME>."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from intentry.devices import DeviceChoice
+from intentry.errors import InputError
+
+Role = Literal["all", "detect", "worker"]
+PREFIX = "INTENTRY_"
+MIN_KEY_LENGTH = 16
+
+
+def _split_keys(keys: str | tuple[str, ...]) -> tuple[str, ...]:
+    keys = tuple(key.strip() for key in keys.split(",")) if isinstance(keys, str) else keys
+    # An empty variable is more likely a secret that failed to load than a wish for no keys.
+    if any(len(key) < MIN_KEY_LENGTH for key in keys):
+        raise ValueError(
+            f"each key needs {MIN_KEY_LENGTH} characters or more; `openssl rand -hex 24` makes one"
+        )
+    return keys
+
+
+Keys = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_keys), Field(repr=False)]
+
+
+class Settings(BaseSettings):
+    """docs/configuration.md describes each field."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True)
+
+    model: Path = Path("model")
+    role: Role = "all"
+    device: DeviceChoice = "auto"
+    workers: PositiveInt | None = None
+    worker_niceness: int = Field(10, ge=0, le=19)
+
+    data_dir: Path = Path("intentry-data")
+    storage_url: str | None = Field(None, repr=False)
+    database_url: str | None = Field(None, repr=False)
+    retention_days: PositiveFloat = 30
+    worker_lease_seconds: PositiveFloat = 30
+    test_set: Path | None = None
+
+    client_keys: Keys = ()
+    admin_keys: Keys = ()
+    metrics_keys: Keys = ()
+
+    max_body_bytes: PositiveInt = 8 * 2**20
+    max_upload_bytes: PositiveInt = 2 * 2**30
+    max_texts: PositiveInt = 1000
+    max_classify_texts: PositiveInt = 100
+    max_discover_texts: PositiveInt = 20_000
+    max_queued_texts: PositiveInt = 2048
+    max_queued_requests: PositiveInt = 16
+    max_queued_jobs: PositiveInt = 20
+
+    detect_seconds: PositiveFloat = 10
+    discover_seconds: PositiveFloat = 300
+    upload_seconds: PositiveFloat = 3600
+    request_seconds: PositiveFloat = 120
+    drain_seconds: NonNegativeFloat = 0.5
+    model_poll_seconds: PositiveFloat = 1
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    @classmethod
+    def read(cls, **given: Any) -> "Settings":
+        """From the environment, with `given` taking precedence."""
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = f"{PREFIX}{first['loc'][0]}".upper()
+            raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+    @property
+    def storage(self) -> str:
+        """Where files that replicas share are kept, as fsspec names it."""
+        return self.storage_url or str(self.data_dir.absolute() / "storage")

@@ -1,0 +1,65 @@
+"""What the worker's routes and jobs share."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from intentry.discovery.neighbours import search_device
+from intentry.model.bundle import Bundle
+from intentry.model.detector import Detector
+from intentry.naming.namer import Namer
+from intentry_service.models.holder import Holder, announce
+from intentry_service.models.shelf import Shelf
+from intentry_service.settings import Settings
+from intentry_service.worker.lane import Lane
+
+
+@dataclass(frozen=True)
+class Model:
+    bundle: Bundle
+    detector: Detector
+    namer: Namer
+
+
+class Context:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.shelf = Shelf(settings)
+        self.models = Holder(self.shelf, self._load_and_announce)
+        self.lane = Lane(settings.max_queued_requests)
+
+    def model(self, version: str) -> Model:
+        """The current model, or else a published one, loaded for this caller alone."""
+        current = self.models.current
+        return (
+            current if current.bundle.version == version else self._load(self.shelf.open(version))
+        )
+
+    def promote(self, version: str) -> None:
+        """Serve `version`: here by the time this returns, in other processes within seconds."""
+        self.shelf.promote(version)
+        self.models.refresh()
+
+    def _load(self, bundle: Bundle) -> Model:
+        detector = Detector(bundle, self.settings.device)
+        return Model(
+            bundle, detector, Namer.from_bundle(bundle, detector.encoder, self.settings.device)
+        )
+
+    def _load_and_announce(self, bundle: Bundle) -> Model:
+        model = self._load(bundle)
+        announce(
+            bundle,
+            embedding=model.detector.encoder.device,
+            search=search_device(self.settings.device),
+            naming=model.namer.device,
+        )
+        return model
+
+
+async def _context(request: Request) -> Context:
+    return request.app.state.context
+
+
+WorkerContext = Annotated[Context, Depends(_context)]
