@@ -1,7 +1,7 @@
 """Files, through fsspec: a local folder or an object store."""
 
 import os
-import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -43,30 +43,24 @@ class Storage:
 
     @contextmanager
     def create(self, key: str) -> Iterator[IO[bytes]]:
-        with self._staged(key) as path, self._files.open(path, "wb") as file:
-            yield file
-            if self._local:
-                file.flush()
-                os.fsync(file.fileno())
+        if self._local:
+            # Users' messages are in here: only the service's own user may enter.
+            Path(self._path(key.partition("/")[0])).mkdir(0o700, parents=True, exist_ok=True)
+        self._files.makedirs(self._path(key.rpartition("/")[0]), exist_ok=True)
+        staged = f"{key}.{uuid.uuid4().hex}.part"
+        try:
+            with self._files.open(self._path(staged), "wb") as file:
+                yield file
+                if self._local:
+                    file.flush()
+                    os.fsync(file.fileno())
+            self._files.mv(self._path(staged), self._path(key))
+        finally:
+            self.delete(staged)
 
     def write(self, key: str, content: bytes) -> None:
         with self.create(key) as file:
             file.write(content)
-
-    def upload(self, source: Path, key: str) -> None:
-        """`source` must never change afterwards: a local folder may link to it."""
-        with self._staged(key) as path:
-            if self._local:
-                link_or_copy(source, Path(path))
-            else:
-                self._files.put_file(str(source), path)
-
-    def download(self, key: str, target: Path) -> None:
-        """`target` is for reading only: it may be a link to the stored file."""
-        if self._local:
-            link_or_copy(Path(self._path(key)), target)
-        else:
-            self._files.get_file(self._path(key), str(target))
 
     def delete(self, key: str) -> None:
         """Remove a file, or a folder and all in it, if it is there."""
@@ -74,24 +68,14 @@ class Storage:
             self._files.rm(self._path(key), recursive=True)
 
     @contextmanager
-    def _staged(self, key: str) -> Iterator[str]:
+    def local_path(self, key: str) -> Iterator[Path]:
+        """The file, on this machine and where only this user can read it."""
         if self._local:
-            # Users' messages are in here: only the service's own user may enter.
-            Path(self._path(key.partition("/")[0])).mkdir(0o700, parents=True, exist_ok=True)
-        self._files.makedirs(self._path(key.rpartition("/")[0]), exist_ok=True)
-        staged = f"{key}.{uuid.uuid4().hex}.part"
-        try:
-            yield self._path(staged)
-            self._files.mv(self._path(staged), self._path(key))
-        finally:
-            self.delete(staged)
+            yield Path(self._path(key))
+            return
+        with tempfile.TemporaryDirectory(prefix="intentry-") as folder:
+            self._files.get_file(self._path(key), f"{folder}/file")
+            yield Path(folder, "file")
 
     def _path(self, key: str) -> str:
         return f"{self._root}/{key}"
-
-
-def link_or_copy(source: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(source)
-    except OSError:  # another volume, or another user's file
-        shutil.copyfile(source, target)
