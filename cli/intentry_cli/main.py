@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from intentry.errors import IntentryError
-from intentry_cli.commands import convert
+from intentry_cli.commands import benchmark, convert, detect, train
 from intentry_cli.terminal import say
 
 _EXTRA_OF_MODULE = {
@@ -33,6 +33,9 @@ def main() -> None:
     """Detect a chatbot's intents, discover the missing ones in its logs, and name them."""
 
 
+app.command()(train.train)
+app.command()(detect.detect)
+app.add_typer(benchmark.app, name="benchmark")
 app.command()(convert.convert)
 
 

@@ -22,6 +22,7 @@ CALIBRATION = "calibration.json"
 EXAMPLES = "examples.jsonl"
 VECTORS = "vectors.npz"
 NAMER = "namer"
+ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, NAMER}
 
 CLUSTER_TABLE = TypeAdapter(list[Cluster])
 
@@ -33,6 +34,7 @@ class Vectors:
     centres: Floats  # (clusters, d), in the cluster table's order
     examples: Floats  # (examples, d), in the order of `Bundle.examples`
     example_clusters: Ints  # (examples,) ascending rows of the cluster table; -1 is out of scope
+    gibberish: Floats  # (n, d), of random letters: what a message that means nothing looks like
 
 
 @dataclass(frozen=True)

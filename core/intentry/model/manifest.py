@@ -38,7 +38,7 @@ class Cluster(_Frozen):
 class Calibration(_Frozen):
     """Fitted on labelled rows that the encoder had not seen; see `intentry.model.scoring`."""
 
-    temperature: float
-    threshold: float
-    candidate_margin: float
-    candidate_threshold: float
+    temperature: float  # divides the logits, so that confidence matches accuracy
+    threshold: float  # the least familiarity of a known message
+    candidate_margin: float  # how far a candidate's logit must lead every known intent's
+    candidate_threshold: float  # the least similarity of a message to its candidate's centre

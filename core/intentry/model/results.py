@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Status = Literal["known", "candidate", "out_of_scope"]
-Reason = Literal["empty", "unreadable", "unfamiliar", "like_out_of_scope_example"]
+Reason = Literal["empty", "unreadable", "unfamiliar", "like_out_of_scope_example", "rejected"]
 
 
 @dataclass(slots=True)

@@ -1,0 +1,3 @@
+from intentry_cli.main import run
+
+run()

@@ -1,0 +1,37 @@
+"""`intentry detect`"""
+
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from intentry_cli.options import DeviceOption, ModelArgument, TextColumn
+from intentry_cli.terminal import say
+
+_CHUNK = 2048  # rows read, answered and printed at a time
+
+
+def detect(
+    model: ModelArgument,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Messages, in any log format.")],
+    top_k: Annotated[int, typer.Option(min=0, help="How many intents to rank.")] = 3,
+    device: DeviceOption = "auto",
+    text_column: TextColumn = None,
+) -> None:
+    """Detect each message's intent. Prints JSON Lines, in the file's order."""
+    from pydantic_core import to_json, to_jsonable_python
+
+    from intentry.data.readers import read_logs
+    from intentry.model.detector import Detector
+
+    reading = read_logs(file, text_column=text_column)
+    detector = Detector.load(model, device)
+    texts = (record.text for record in reading)
+    while chunk := list(islice(texts, _CHUNK)):
+        results = to_jsonable_python(detector.detect(chunk, top_k))
+        for text, result in zip(chunk, results, strict=True):
+            sys.stdout.buffer.write(to_json({"text": text, **result}) + b"\n")
+        sys.stdout.buffer.flush()
+    say(reading.summary())

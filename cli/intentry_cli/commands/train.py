@@ -1,0 +1,114 @@
+"""`intentry train`"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from intentry.data.records import LogRecord
+from intentry.errors import InputError
+from intentry_cli.options import DeviceOption, IntentColumn, TextColumn
+from intentry_cli.terminal import progress_display, say
+from intentry_training.settings import RecipeName, TrainSettings
+
+if TYPE_CHECKING:
+    from intentry.model.bundle import Bundle
+
+
+def _setting(name: str, meaning: str) -> Any:
+    return typer.Option(help=f"{meaning} [default: {getattr(TrainSettings, name)}]")
+
+
+def train(
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write the model to.")],
+    labelled: Annotated[
+        Path | None,
+        typer.Argument(metavar="[LABELLED]", help="Labelled examples: a table or a bot's export."),
+    ] = None,
+    logs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="Unlabelled messages to find new intents in. Repeatable."
+        ),
+    ] = None,
+    previous: Annotated[
+        Path | None,
+        typer.Option(
+            "--from",
+            metavar="OLD_MODEL",
+            help="Keep this model's cluster ids and names, and take its settings as defaults.",
+        ),
+    ] = None,
+    clusters: Annotated[
+        int | None, typer.Option(help="Known and new intents together. Estimated if left out.")
+    ] = None,
+    encoder: Annotated[
+        str | None, _setting("encoder", "A sentence-transformers model: its hub name or folder.")
+    ] = None,
+    recipe: Annotated[RecipeName | None, _setting("recipe", "How to train.")] = None,
+    reject_share: Annotated[
+        float | None, _setting("reject_share", "The share of in-scope messages to give no intent.")
+    ] = None,
+    namer: Annotated[
+        str | None, _setting("namer", "The naming model: small, base, a tuned one's folder, none.")
+    ] = None,
+    seed: Annotated[int | None, _setting("seed", "The same seed gives the same model.")] = None,
+    device: DeviceOption = "auto",
+    text_column: TextColumn = None,
+    intent_column: IntentColumn = None,
+) -> None:
+    """Train a model on labelled examples, logs, or both."""
+    from intentry.data.readers import read_examples, read_logs
+    from intentry.model.bundle import Bundle
+
+    if labelled is None and not logs:
+        raise InputError("Nothing to train on. Give a file of labelled examples, --logs, or both.")
+    earlier = Bundle.open(previous) if previous else None
+    given = {"encoder": encoder, "recipe": recipe, "reject_share": reject_share, "seed": seed}
+    chosen = (earlier.manifest.settings if earlier else {}) | {
+        "clusters": clusters,
+        "device": device,
+    }
+    chosen |= {name: value for name, value in given.items() if value is not None}
+    if namer:
+        chosen["namer"] = None if namer == "none" else namer
+    settings = TrainSettings(**chosen)
+    examples = []
+    if labelled:
+        reading = read_examples(labelled, text_column=text_column, intent_column=intent_column)
+        examples = list(reading)
+        say(reading.summary())
+    log_readings = [read_logs(path, text_column=text_column) for path in logs or []]
+
+    def records() -> Iterator[LogRecord]:
+        for log in log_readings:
+            yield from log
+            say(log.summary())
+
+    say(f"Loading {settings.encoder}")
+    from intentry_training.train import train as train_bundle
+
+    with progress_display() as progress:
+        bundle = train_bundle(
+            examples, records(), out, settings, previous=earlier, progress=progress
+        )
+    _report(bundle)
+
+
+def _report(bundle: "Bundle") -> None:
+    for warning in bundle.manifest.warnings:
+        say(f"Warning: {warning}")
+    candidates = bundle.clusters[len(bundle.intents) :]
+    say(
+        f"Wrote {bundle.path}, model {bundle.version}: {len(bundle.intents)} known intents, "
+        f"{len(candidates)} candidates."
+    )
+    scores = bundle.manifest.scores
+    if rows := scores.get("held_out_rows"):
+        say(
+            f"On {rows:,.0f} held-out examples: {scores['held_out_accuracy']:.1%} ranked right, "
+            f"{scores['held_out_rejected']:.1%} given no intent."
+        )
+    for cluster in candidates:
+        print(f"{cluster.size:>7,} messages  {cluster.name}{' (weak name)' * cluster.weak}")

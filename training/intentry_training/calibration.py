@@ -1,0 +1,132 @@
+"""Sets the temperature and the thresholds from labelled rows that the encoder had not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from intentry.model.bundle import Vectors
+from intentry.model.manifest import Calibration
+from intentry.model.scoring import Exemplars, familiarity, probabilities
+from intentry.vectors import Floats, Ints
+
+_FOLDS = 5
+_MOST_HELD_OUT = 1000  # rows in one fold
+_ENOUGH_HELD_OUT = 500  # rows in all folds
+_ROW_BUDGET = 3000  # rows times folds: each fold is a whole training
+_CANDIDATES_PART = 0.5  # of the reject share, that candidates may take
+_CANDIDATE_FRINGE = 0.05  # the share of a candidate's own messages that are too far to count
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Held-out rows as one fold's model saw them."""
+
+    labels: Ints
+    logits: Floats  # (rows, clusters)
+    similarity: Floats  # to the nearest example of the likeliest known intent
+    noise: Floats  # to the nearest out-of-scope example or gibberish
+
+    @classmethod
+    def of(
+        cls, labels: Ints, embeddings: Floats, logits: Floats, vectors: Vectors, known: int
+    ) -> "HeldOut":
+        exemplars = Exemplars(vectors, known)
+        best = logits[:, :known].argmax(1)
+        similarity = [exemplars.of_intent(*pair) for pair in zip(embeddings, best, strict=True)]
+        noise = [max(exemplars.out_of_scope(e), exemplars.gibberish(e)) for e in embeddings]
+        return cls(labels, logits, np.array(similarity), np.array(noise))
+
+
+def held_out_folds(labels: Ints, rng: np.random.Generator) -> list[Ints]:
+    """As many stratified folds as are worth training. An intent always keeps an example."""
+    counts = np.bincount(labels[labels >= 0], minlength=1)
+    rows = rng.permutation(np.flatnonzero(np.isin(labels, np.flatnonzero(counts > 1))))
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    parts = max(_FOLDS, -(-len(rows) // _MOST_HELD_OUT))
+    wanted = -(-_ENOUGH_HELD_OUT * parts // max(1, len(rows)))
+    folds = max(1, min(parts, len(rows), wanted, _ROW_BUDGET // len(labels)))
+    return [np.sort(rows[fold::parts]) for fold in range(folds)]
+
+
+def calibrate(
+    folds: list[HeldOut], vectors: Vectors, known: int, to_centres: Floats, reject_share: float
+) -> tuple[Calibration, dict[str, float]]:
+    """The calibration, and the held-out rows' scores under it.
+
+    to_centres: the similarity of each candidate's training messages to its centre.
+    """
+    fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if len(to_centres) else 1.0
+    floor = _unrelated_similarity(vectors)
+    if not folds:
+        plain = Calibration(
+            temperature=1, threshold=floor, candidate_margin=0, candidate_threshold=fringe
+        )
+        return plain, {}
+
+    labels = np.concatenate([fold.labels for fold in folds])
+    similarity = np.concatenate([fold.similarity for fold in folds])
+    noise = np.concatenate([fold.noise for fold in folds])
+    logits, rows = _stacked_logits(folds, known), np.arange(len(labels))
+    best = logits[:, :known].argmax(1)
+    right = best == labels
+
+    # A row that would get the wrong intent loses nothing to a candidate.
+    lead = logits[:, known:].max(1) - logits[rows, best]
+    taken = int(_CANDIDATES_PART * reject_share * len(labels))
+    margin = max(0.0, float(np.sort(np.where(right, lead, 0))[::-1][taken]) + 1e-4)
+    temperature = _temperature(logits, labels, known, margin)
+    chance = probabilities(logits, known, temperature, margin)[rows, best]
+    answerable = (lead <= margin) & (similarity > noise)
+    scores = np.where(answerable, familiarity(similarity, chance), -1)
+
+    # Split conformal: a new row falls below the k-th lowest of n with probability k / (n + 1).
+    allowed = int(reject_share * (len(labels) + 1))
+    lowest = float(np.min(scores[answerable], initial=1))
+    threshold = max(lowest, float(np.sort(scores)[max(0, allowed - 1)])) - 1e-4
+    if reject_share == 0:
+        threshold = min(threshold, floor)
+    elif allowed == 0:  # too few rows to measure the share: halfway down to unrelated text
+        threshold = max(floor, (threshold + floor) / 2)
+
+    calibration = Calibration(
+        temperature=temperature,
+        threshold=threshold,
+        candidate_margin=margin,
+        candidate_threshold=fringe,
+    )
+    return calibration, {
+        "held_out_rows": len(labels),
+        "held_out_accuracy": float(right.mean()),
+        "held_out_rejected": float(np.mean(scores < threshold)),
+    }
+
+
+def _stacked_logits(folds: list[HeldOut], known: int) -> Floats:
+    """Folds may find different numbers of candidates; the missing ones can never win."""
+    width = max(known + 1, *(fold.logits.shape[1] for fold in folds))
+    padding = [((0, 0), (0, width - fold.logits.shape[1])) for fold in folds]
+    padded = zip(folds, padding, strict=True)
+    return np.concatenate([np.pad(f.logits, pad, constant_values=-1e4) for f, pad in padded])
+
+
+def _temperature(logits: Floats, labels: Ints, known: int, margin: float) -> float:
+    """The one at which mean confidence equals accuracy.
+
+    One right and one wrong answer are counted in (Laplace's rule), or a small set without
+    errors would make every answer certain.
+    """
+    right = probabilities(logits, known, 1, margin).argmax(1) == labels
+    accuracy = (right.sum() + 1) / (len(right) + 2)
+
+    def gap(log_temperature: float) -> float:
+        chances = probabilities(logits, known, np.exp(log_temperature), margin)
+        return abs(float(chances.max(1).mean()) - accuracy)
+
+    return float(np.exp(minimize_scalar(gap, bounds=(-4, 3), method="bounded").x))
+
+
+def _unrelated_similarity(vectors: Vectors) -> float:
+    """How near text with no meaning comes to the examples, in this encoder's geometry."""
+    examples = vectors.examples[vectors.example_clusters >= 0]
+    return float(np.quantile((vectors.gibberish @ examples.T).max(1, initial=0), 0.95))

@@ -1,0 +1,121 @@
+"""Writes a bundle beside its target and renames it into place."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from intentry.data.records import Example
+from intentry.errors import InputError
+from intentry.model import bundle as layout
+from intentry.model.manifest import Calibration, Cluster, Manifest
+from intentry_training.settings import TrainSettings
+
+_LIBRARIES = ["intentry", "torch", "transformers", "sentence-transformers", "onnx", "tokenizers"]
+
+
+@contextmanager
+def staging(out: Path) -> Iterator[Path]:
+    """An empty folder that becomes `out` if the block ends well. Until then `out` is untouched."""
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    work = out.with_name(f".{out.name}.training")
+    new, old = work / "new", work / "old"
+    work.mkdir(exist_ok=True)
+    lock = FileLock(work / "lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another training is writing {out}. Wait for it to end.") from None
+    try:
+        _restore(old, out)
+        _check_replaceable(out)
+        for left_by_a_killed_run in (new, old):
+            shutil.rmtree(left_by_a_killed_run, ignore_errors=True)
+        new.mkdir()
+        yield new
+        _check_replaceable(out)
+        if out.exists():
+            out.rename(old)
+        new.rename(out)
+    finally:
+        _restore(old, out)
+        shutil.rmtree(work, ignore_errors=True)
+        lock.release()
+
+
+def write_tables(
+    folder: Path,
+    clusters: list[Cluster],
+    calibration: Calibration,
+    examples: Sequence[Example],
+    vectors: layout.Vectors,
+) -> None:
+    (folder / layout.CLUSTERS).write_bytes(layout.CLUSTER_TABLE.dump_json(clusters, indent=1))
+    (folder / layout.CALIBRATION).write_text(calibration.model_dump_json(indent=1), "utf-8")
+    lines = (json.dumps({"text": e.text, "intent": e.intent}) + "\n" for e in examples)
+    (folder / layout.EXAMPLES).write_text("".join(lines), "utf-8")
+    np.savez(folder / layout.VECTORS, **vars(vectors))
+
+
+def link_namer(folder: Path, cached: Path) -> None:
+    shutil.copytree(cached, folder / layout.NAMER, copy_function=_link_or_copy)
+
+
+def write_manifest(
+    folder: Path,
+    settings: TrainSettings,
+    fingerprint: str,
+    scores: dict[str, float],
+    warnings: list[str],
+) -> None:
+    files = {
+        path.relative_to(folder).as_posix(): layout.sha256_of(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
+    created = datetime.now(UTC).replace(microsecond=0)
+    manifest = Manifest(
+        model_version=f"{created:%Y%m%d-%H%M%S}-{files[layout.GRAPHS['cpu']][:8]}",
+        created=created,
+        encoder=settings.encoder,
+        settings=asdict(settings),
+        libraries={name: version(name) for name in _LIBRARIES},
+        data_fingerprint=fingerprint,
+        scores=scores,
+        warnings=warnings,
+        files=files,
+    )
+    (folder / layout.MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+
+
+def _restore(old: Path, out: Path) -> None:
+    """Undo a swap that stopped between its two renames."""
+    if old.exists() and not out.exists():
+        old.rename(out)
+
+
+def _check_replaceable(out: Path) -> None:
+    if out.is_file():
+        raise InputError(f"{out} is a file. Give a new folder, or a bundle to replace, as --out.")
+    names = {path.name for path in out.glob("*")}
+    others = names - layout.ENTRIES if layout.MANIFEST in names else names
+    if others:
+        raise InputError(
+            f"{out} holds files that are no part of a model bundle, such as {min(others)}, and "
+            "training would delete them. Give a new folder as --out, or move them."
+        )
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    try:
+        Path(target).hardlink_to(source)
+    except OSError:  # on another file system
+        shutil.copyfile(source, target)

@@ -1,0 +1,149 @@
+"""Turns examples and logs into the rows that training sees, and says what is wrong with them."""
+
+import hashlib
+import heapq
+import json
+import random
+import re
+import string
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentry.data.records import Example, LogRecord
+from intentry.data.redaction import mask
+from intentry.errors import InputError
+from intentry.model.tokens import MAX_CHARACTERS, MAX_TOKENS, Vocabulary
+from intentry.vectors import Ints
+from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED
+
+MAX_LOG_ROWS = 20_000
+FEWEST_LOG_ROWS = 20
+_GIBBERISH_ROWS = 128
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_LISTED = 5  # items that a warning spells out
+_NUMBERS, _PUNCTUATION = re.compile(r"\d+"), re.compile(r"[\s.,;:!?'\"()-]+")
+
+
+@dataclass(frozen=True)
+class Material:
+    intents: list[str]
+    examples: list[Example]  # masked and distinct: out-of-scope ones first, then by intent
+    logs: list[str]  # masked, distinct and readable
+    warnings: list[str]
+
+    @property
+    def texts(self) -> list[str]:
+        return [example.text for example in self.examples] + self.logs
+
+    @property
+    def labels(self) -> Ints:
+        number: dict[str | None, int] = {intent: i for i, intent in enumerate(self.intents)}
+        labelled = [number.get(example.intent, OUT_OF_SCOPE) for example in self.examples]
+        return np.array(labelled + [UNLABELLED] * len(self.logs), np.int64)
+
+    @property
+    def fingerprint(self) -> str:
+        rows = [[example.text, example.intent] for example in self.examples], self.logs
+        return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+
+
+def gather(
+    examples: Sequence[Example], logs: Iterable[LogRecord], vocabulary: Vocabulary
+) -> Material:
+    """The result does not depend on the order of the rows."""
+    masked = [Example(_clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
+    distinct = sorted(set(masked), key=lambda e: (e.intent is not None, e.intent, e.text))
+    intents = sorted({example.intent for example in distinct if example.intent is not None})
+    sample = _sample(logs, {_shape(example.text) for example in distinct})
+    texts = [example.text for example in distinct] + sample
+    encodings = vocabulary.encode(texts)
+    readable = [vocabulary.can_read(*pair) for pair in zip(texts, encodings, strict=True)]
+    usable = [text for text, ok in zip(sample, readable[len(distinct) :], strict=True) if ok]
+
+    warnings = [*_conflicts(masked), *_single_examples(distinct)]
+    foreign = [
+        not ok or (not text.isascii() and len(encoding.ids) - 2 > 0.7 * len(text) > 4)
+        for text, encoding, ok in zip(texts, encodings, readable, strict=True)
+    ]
+    parts = {"examples": foreign[: len(distinct)], "log messages": foreign[len(distinct) :]}
+    for part, flags in parts.items():
+        if flags and np.mean(flags) > 0.2:
+            warnings.append(
+                f"The encoder cannot read {np.mean(flags):.0%} of the {part}, or reads them letter "
+                f"by letter. Choose one for their language, such as --encoder {_MULTILINGUAL}"
+            )
+    if long := sum(bool(encoding.overflowing) for encoding in encodings):
+        warnings.append(f"Texts truncated to their first {MAX_TOKENS} tokens: {long:,}.")
+    if len(usable) < FEWEST_LOG_ROWS and (sample or not intents):
+        warnings.append(
+            f"There is too little data to discover intents: the logs hold {len(usable)} usable "
+            f"distinct messages, and it takes at least {FEWEST_LOG_ROWS}."
+        )
+        usable = []
+    if not intents and not usable:
+        raise InputError(" ".join(["Nothing to train on: no example has an intent.", *warnings]))
+    return Material(intents, distinct, usable, warnings)
+
+
+def gibberish() -> list[str]:
+    """What a hand on a keyboard makes. Always the same, so that bundles are repeatable."""
+    rng = random.Random(0)
+    alphabets = [string.ascii_lowercase, "bcdfghjklmnpqrstvwxz", "asdfghjkl", "qwertyuiop"]
+
+    def word(letters: str) -> str:
+        return "".join(rng.choices(letters, k=rng.randint(4, 8)))
+
+    return [
+        " ".join(word(alphabets[row % len(alphabets)]) for _ in range(rng.randint(1, 3)))
+        for row in range(_GIBBERISH_ROWS)
+    ]
+
+
+def _clean(text: str) -> str:
+    return mask(text).strip()[:MAX_CHARACTERS]
+
+
+def _shape(text: str) -> str:
+    """Equal for messages that differ only in case, numbers and punctuation."""
+    return _PUNCTUATION.sub(" ", _NUMBERS.sub("0", text.casefold())).strip()
+
+
+def _sample(logs: Iterable[LogRecord], labelled_shapes: set[str]) -> list[str]:
+    """Up to MAX_LOG_ROWS messages of distinct shapes, in bounded memory.
+
+    Keeping the shapes with the lowest hashes gives each the same chance, however often it comes.
+    """
+    kept: dict[bytes, str] = {}
+    for record in logs:
+        text = _clean(record.text)
+        shape = _shape(text)
+        if shape and shape not in labelled_shapes:
+            key = hashlib.blake2b(shape.encode(), digest_size=8).digest()
+            kept[key] = min(text, kept.get(key, text))
+            if len(kept) >= 4 * MAX_LOG_ROWS:
+                kept = dict(heapq.nsmallest(MAX_LOG_ROWS, kept.items()))
+    return [text for _, text in heapq.nsmallest(MAX_LOG_ROWS, kept.items())]
+
+
+def _conflicts(examples: Sequence[Example]) -> Iterator[str]:
+    by_text: dict[str, dict[str | None, str]] = defaultdict(dict)
+    for example in examples:
+        by_text[example.text.casefold()].setdefault(example.intent, example.location)
+    conflicts = sorted((text, labels) for text, labels in by_text.items() if len(labels) > 1)
+    for text, labels in conflicts[:_LISTED]:
+        places = sorted(
+            f"{intent or 'out of scope'}{f' ({place})' if place else ''}"
+            for intent, place in labels.items()
+        )
+        yield f"The text {text[:80]!r} is labelled {' and '.join(places)}."
+    if len(conflicts) > _LISTED:
+        yield f"{len(conflicts) - _LISTED} more texts have two labels; `intentry check` lists all."
+
+
+def _single_examples(examples: Sequence[Example]) -> Iterator[str]:
+    counts = Counter(example.intent for example in examples)
+    if single := [intent for intent, count in counts.items() if intent and count == 1]:
+        yield f"Trained on one example, and so not evaluated: {', '.join(single)}."

@@ -1,0 +1,37 @@
+"""What a user can choose about training. Importing this loads no heavy library."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from intentry.devices import DeviceChoice
+from intentry.errors import InputError
+
+RecipeName = Literal["default", "paper", "hil"]
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    encoder: str = DEFAULT_ENCODER  # a name on the Hugging Face hub, or a folder
+    recipe: RecipeName = "default"
+    clusters: int | None = None  # known and new intents together; None estimates it
+    seed: int = 0
+    device: DeviceChoice = "auto"
+    reject_share: float = 0.03  # of in-scope messages, that may be answered with no intent
+    namer: str | None = "default"  # None leaves FlanT5 out of the bundle
+
+    def __post_init__(self) -> None:
+        if self.recipe not in get_args(RecipeName):
+            choices = ", ".join(get_args(RecipeName))
+            raise InputError(f"Expected a recipe out of {choices}, but got {self.recipe!r}.")
+        if self.clusters is not None and self.clusters < 1:
+            raise InputError(f"Expected at least 1 cluster, but got {self.clusters}.")
+        if self.clusters is not None and self.recipe == "hil":
+            raise InputError("The hil recipe finds its own cluster count. Leave --clusters out.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"Expected a seed from 0 to {2**32 - 1}, but got {self.seed}.")
+        if not 0 <= self.reject_share < 1:
+            raise InputError(
+                "Expected a reject share of at least 0 and under 1, such as 0.03 for 3%, "
+                f"but got {self.reject_share}."
+            )

@@ -1,0 +1,105 @@
+"""Labelled examples and logs in, a model bundle out."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from intentry.data.records import Example, LogRecord
+from intentry.devices import choose_device
+from intentry.errors import InputError
+from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.model.encoder import Encoder
+from intentry.naming.namer import Namer
+from intentry.progress import Progress, silent
+from intentry_training.backbone import load_backbone
+from intentry_training.cluster_table import cluster_table
+from intentry_training.dsscc.corpus import Corpus
+from intentry_training.dsscc.default import DefaultRecipe
+from intentry_training.dsscc.task import Recipe, Task
+from intentry_training.export.bundle_files import link_namer, staging, write_manifest, write_tables
+from intentry_training.export.encoder_files import write_encoder
+from intentry_training.fitting import fit_and_calibrate
+from intentry_training.genpint.convert import prepare_namer
+from intentry_training.material import Material, gather, gibberish
+from intentry_training.settings import RecipeName, TrainSettings
+
+_RECIPES: dict[RecipeName, Recipe] = {"default": DefaultRecipe()}
+_DEFAULTS = TrainSettings()
+
+
+def train(
+    examples: Sequence[Example],
+    logs: Iterable[LogRecord],
+    out: Path,
+    settings: TrainSettings = _DEFAULTS,
+    *,
+    previous: Bundle | None = None,
+    progress: Progress = silent,
+    recipe: Recipe | None = None,
+) -> Bundle:
+    """Train, calibrate and export. A bundle at `out` is replaced only once the new one is whole.
+
+    Clusters that `previous` has too keep its ids and names. `recipe` stands in for the one that
+    the settings name, such as a `HilRecipe` with an expert to ask.
+    """
+    cuda_found = torch.cuda.is_available()
+    device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
+    with staging(out) as folder:
+        backbone = load_backbone(settings.encoder)
+        material = gather(examples, logs, backbone.vocabulary)
+        _check_count(settings.clusters, material)
+        namer_folder = _namer_folder(settings.namer, previous, progress)
+
+        corpus = Corpus.of(backbone, material.texts, device, progress)
+        task = Task(
+            corpus, material.labels, settings.clusters, np.random.default_rng(settings.seed)
+        )
+        model = fit_and_calibrate(
+            recipe or _RECIPES[settings.recipe],
+            task,
+            Corpus.of(backbone, gibberish(), device),
+            settings.reject_share,
+            progress,
+        )
+
+        progress("Exporting", 0, 1)
+        parity = write_encoder(folder, backbone, model.fitted, corpus.texts)
+        progress("Exporting", 1, 1)
+        encoder = Encoder(folder / GRAPHS["cpu"], folder / TOKENIZER)
+        known = len(material.intents)
+        namer = Namer(namer_folder, encoder, material.intents, model.vectors.centres[:known])
+        members = [
+            [corpus.texts[row] for row in np.flatnonzero(model.clusters == cluster)]
+            for cluster in range(len(model.fitted.heads))
+        ]
+        clusters = cluster_table(material.intents, members, namer, previous, progress)
+        write_tables(folder, clusters, model.calibration, material.examples, model.vectors)
+        if namer_folder:
+            link_namer(folder, namer_folder)
+        scores = model.scores | parity
+        write_manifest(folder, settings, material.fingerprint, scores, material.warnings)
+    return Bundle.open(out)
+
+
+def _namer_folder(name: str | None, previous: Bundle | None, progress: Progress) -> Path | None:
+    if name is None:
+        return None
+    if previous and previous.manifest.settings["namer"] == name:
+        return previous.namer_folder()  # so that retraining downloads no FlanT5
+    return prepare_namer(name, progress)
+
+
+def _check_count(clusters: int | None, material: Material) -> None:
+    known, logs = len(material.intents), len(material.logs)
+    if clusters is not None and clusters < known:
+        raise InputError(
+            f"--clusters counts known and new intents together, so it must be at least {known}, "
+            f"but is {clusters}."
+        )
+    if clusters is not None and clusters - known > logs // 2:
+        raise InputError(
+            f"--clusters {clusters} asks for {clusters - known} new intents, which is too many for "
+            f"{logs} usable log messages. Give more logs, or leave --clusters out."
+        )
