@@ -63,7 +63,9 @@ def _try(separator: str, lines: list[str], source: Source, wanted: Wanted) -> _F
 
 
 def _is_table(fit: _Fit, lines: int, source: Source, wanted: Wanted) -> bool:
-    if wanted.labelled or wanted.text_column or source.suffix in _TABLE_SUFFIXES:
+    if wanted.labelled or source.suffix in _TABLE_SUFFIXES:
+        return True
+    if wanted.text_column and (fit.names or wanted.text_column.isdecimal()):
         return True
     if source.suffix == ".txt":  # messages, unless it is what a spreadsheet saves under that name
         tabs_throughout = fit.separator == "\t" and fit.regular == 1 and lines > 2

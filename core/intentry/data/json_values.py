@@ -1,4 +1,4 @@
-"""Streams the values of a JSON array or of JSON Lines, so that memory does not grow with the file."""
+"""Streams the values of a JSON array or of JSON Lines, a few at a time."""
 
 import json
 import re

@@ -17,9 +17,7 @@ def is_tracker(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     if "events" in value:
-        return (
-            isinstance(value["events"], list) and value.keys() <= {"events"}
-        ) or "sender_id" in value
+        return "sender_id" in value or len(value) == 1
     return str(value.get("event")) in _EVENTS
 
 
@@ -40,8 +38,9 @@ def _rows(file: str, values: Iterable[Any]) -> Iterator[tuple[int, list[Any]]]:
         if role == "user" and isinstance(text, str) and _BUTTON_PAYLOAD.fullmatch(text.strip()):
             role = "button"
         intent = _field(event.get("parse_data"), "intent")
+        name = _field(intent, "full_retrieval_intent_name") or _field(intent, "name")
         sender = event.get("sender_id") or tracker.get("sender_id")
-        known = [_time(event.get("timestamp")), sender, _field(intent, "name")]
+        known = [_time(event.get("timestamp")), sender, None if name == "nlu_fallback" else name]
         yield number, [text, role, *known, _field(intent, "confidence")]
 
 

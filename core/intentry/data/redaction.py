@@ -25,9 +25,10 @@ _NUMBER = re.compile(
         ) (?! [-./]?\d{3} | [-/]?\d )
       | \d\d? [:/] \d\d (?!\d)                          # 09:30, or an expiry date
     )
-    | \+? (?: \(\+?\d{1,4}\) [ .-]? )? \d++
+    | \+? (?: \(\+?\d{1,4}\) [ .-]? | 0\d{2,4}/ )? \d++
       (?: (?: [ .\N{NO-BREAK SPACE}\N{EN DASH}-] | [ ]-[ ] | [ ]? \(\d{1,4}\) [ .-]? )
-          \d++ (?! [:/]\d\d | [-.]\d\d[-.](?:19|20)\d\d\b )
+          (?! \d+[:/]\d\d | \d\d?[-.]\d\d?[-.](?:19|20)\d\d\b | (?:19|20)\d\d-\d\d-\d\d\b )
+          \d++                                          # more groups, up to a time or a date
       )*+""",
     re.VERBOSE,
 )
@@ -39,7 +40,7 @@ _CURRENCIES = tuple("$€£¥₹")
 
 # What people write before a number that is too short to give itself away.
 _CUE = re.compile(
-    r"""(?<![\w\[]) (?: (?P<phone> (?:tele|cell)?phone | mobile | tel | cell | whatsapp | call\ me )
+    r"""(?<![a-z\[]) (?: (?P<phone> (?:tele|cell)?phone | mobile | tel | cell | whatsapp | call\ me )
                       | account | acct? | a/c | sort\ code | routing )
     (?: [\s:.#=-]+ (?: number | num | no | nr | id | is | was | on | at ) )* [\s:.#=-]* $""",
     re.VERBOSE | re.IGNORECASE,

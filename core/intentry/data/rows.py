@@ -57,7 +57,10 @@ def records_in(table: Table, tally: Tally) -> Iterator[LogRecord]:
             tally.skip(reason, table, number)
         elif (text := _message(cells, table, number)) is None:
             tally.skip("whose message is not text", table, number)
+        elif not text and role is not None and not cells[role]:  # such as a row of totals
+            tally.skip("with no sender and no text", table, number)
         else:
+            tally.blank += not text
             yield LogRecord(
                 text,
                 None if timestamp is None else _clean(cells[timestamp]) or None,

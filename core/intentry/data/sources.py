@@ -17,7 +17,7 @@ import charset_normalizer
 from intentry.data import limits
 from intentry.errors import InputError, LimitError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 _BLOCK = 1 << 18
 _NOT_DATA = {"__MACOSX", "node_modules", "venv", "site-packages"}
 
@@ -54,11 +54,13 @@ class Source:
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         """The decoded text, with its line ends as they are."""
-        match = charset_normalizer.from_bytes(
+        matches = charset_normalizer.from_bytes(
             self._sample(), cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=100
-        ).best()
-        if match is None:
+        )
+        if not matches:
             raise self.not_text()
+        # Not `best()`, which takes a short UTF-8 text such as "€20" for Windows-1252.
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
         encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
         try:
             with self.binary() as file:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from intentry.data import limits
-from intentry.data.columns import Wanted
+from intentry.data.columns import Wanted, listing
 from intentry.errors import InputError, LimitError
 
 HEAD_ROWS = 1000  # looked at to work out a file's layout
@@ -110,7 +110,7 @@ def _columns_without_header(
     head: list[GridRow], width: int, file: str, wanted: Wanted
 ) -> tuple[int, int | None]:
     """Accept a lone column of messages, or texts beside labels as Watson writes them."""
-    whole = [cells for _, cells in head if len(cells) >= width]
+    whole = [cells + [""] * (width - len(cells)) for _, cells in head if len(cells) <= width]
     values = {
         column: found
         for column in range(width)
@@ -119,6 +119,11 @@ def _columns_without_header(
     if wanted.text_column is None and wanted.intent_column is None:
         if len(values) == 1 and not wanted.labelled:
             return min(values), None
+        if len(values) == 1:
+            raise InputError(
+                f"{file} has one column, starting {listing(values[min(values)][:1])}. Labelled "
+                "examples need a text column and an intent column; a log goes after --logs."
+            )
         if len(values) == 2:
             text, intent = sorted(values, key=lambda column: -_wordiness(values[column]))
             if _are_examples(values[text], values[intent]):

@@ -14,6 +14,7 @@ class Tally:
     rows: int = 0
     intents: set[str] = field(default_factory=set)
     out_of_scope: int = 0
+    blank: int = 0
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> rows
     first_skipped: dict[str, str] = field(default_factory=dict)  # reason -> location
     ignored: list[str] = field(default_factory=list)  # whole sheets
@@ -34,6 +35,7 @@ class Tally:
             found += f" and {self.out_of_scope:,} out of scope" if self.out_of_scope else ""
         else:
             found = counted(self.rows, "message")
+            found += f", {self.blank:,} of them blank" if self.blank else ""
         formats = ", ".join(self.formats) or "an empty file"
         return f"Read {name} as {formats}: {found}.{self.left_out()}"
 
