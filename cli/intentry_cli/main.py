@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from intentry.errors import IntentryError
-from intentry_cli.commands import benchmark, convert, detect, train
+from intentry_cli.commands import benchmark, convert, detect, serve, train
 from intentry_cli.terminal import say
 
 _EXTRA_OF_MODULE = {
@@ -34,6 +34,7 @@ def main() -> None:
 
 
 app.command()(train.train)
+app.command()(serve.serve)
 app.command()(detect.detect)
 app.add_typer(benchmark.app, name="benchmark")
 app.command()(convert.convert)
