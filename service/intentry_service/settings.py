@@ -85,6 +85,9 @@ class Settings(BaseSettings):
             name = f"{PREFIX}{first['loc'][0]}".upper()
             raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}.") from None
 
+    def paths(self) -> dict[str, Path]:
+        return {name: value for name, value in self if isinstance(value, Path)}
+
     @property
     def storage(self) -> str:
         """Where files that replicas share are kept, as fsspec names it."""

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -60,6 +61,7 @@ class Server:
         intentry = Path(sys.executable).with_name("intentry")
         self._command = command or [intentry, "serve", bundle, "--port", self.port]
         self._cwd = cwd or self.folder
+        self._scratch = tempfile.TemporaryDirectory()  # a short path: a Unix socket goes in it
         key = self._variables.get("INTENTRY_ADMIN_KEYS", "").split(",")[0]
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self.client = httpx.Client(
@@ -72,13 +74,14 @@ class Server:
     def __exit__(self, *_):
         self.kill()
         self.client.close()
+        self._scratch.cleanup()
 
     def start(self, wait=True):
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
                 list(map(str, self._command)),
                 cwd=self._cwd,
-                env={"TMPDIR": str(self.folder), **self._variables},
+                env={"TMPDIR": self._scratch.name, **self._variables},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,

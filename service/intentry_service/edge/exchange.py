@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -63,16 +63,18 @@ class Exchange:
                 message["headers"].append((b"connection", b"close"))
         await self._send(message)
 
+    async def chunks(self) -> AsyncIterator[bytes]:
+        more = True
+        while more:
+            message = await self.receive()
+            if message["type"] == "http.disconnect":
+                raise ClientDisconnect
+            more = message.get("more_body", False)
+            yield message.get("body", b"")
+
     async def parse(self, schema: type[Body]) -> Body:
         if self._body is None:
-            parts, more = [], True
-            while more:
-                message = await self.receive()
-                if message["type"] == "http.disconnect":
-                    raise ClientDisconnect
-                parts.append(message.get("body", b""))
-                more = message.get("more_body", False)
-            self._body = b"".join(parts)
+            self._body = b"".join([chunk async for chunk in self.chunks()])
         try:
             return schema.model_validate_json(self._body)
         except ValidationError as error:

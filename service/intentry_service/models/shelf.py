@@ -75,9 +75,17 @@ class Shelf:
             bundle.file(name)
         pointer = self._pointer(self.base())
         staged = f"{pointer}.{uuid.uuid4().hex}"
-        self._files.makedirs(self._root, exist_ok=True)
+        self._make_folder()
         self._files.pipe_file(staged, version.encode())
         self._files.mv(staged, pointer)
+
+    def remove(self, version: str) -> None:
+        """Delete a published bundle, unless it is the promoted one."""
+        if version == self.wanted().version:
+            raise BundleError(f"The model {version} is being served. Promote another one first.")
+        shutil.rmtree(self._local / _checked(version), ignore_errors=True)
+        if self._remote and self._files.exists(f"{self._root}/{version}"):
+            self._files.rm(f"{self._root}/{version}", recursive=True)
 
     def _pointer(self, base: Bundle) -> str:
         return f"{self._root}/{_checked(base.version)}.promoted"
@@ -88,8 +96,11 @@ class Shelf:
             raise BundleError(f"No model with the version {version} has been published.")
         self._files.get(f"{self._root}/{version}/", str(folder), recursive=True)
 
+    def _make_folder(self) -> None:
+        self._local.mkdir(0o700, parents=True, exist_ok=True)  # bundles hold users' text
+
     def _put_in_place(self, folder: Path, fill: Callable[[Path], None]) -> None:
-        self._local.mkdir(parents=True, exist_ok=True)
+        self._make_folder()
         with FileLock(self._local / ".lock"), tempfile.TemporaryDirectory(dir=self._local) as spare:
             if not folder.exists():
                 staged = Path(spare, folder.name)

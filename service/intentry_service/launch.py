@@ -1,0 +1,59 @@
+"""Starts the server: checks what can be checked, then hands over to BentoML's supervisor."""
+
+import os
+import socket
+import tempfile
+from collections.abc import Mapping
+
+import onnxruntime
+
+from intentry.devices import choose_device
+from intentry.errors import InputError
+from intentry.model.bundle import NAMER, Bundle
+from intentry_service import logs
+from intentry_service.logs import log
+from intentry_service.settings import PREFIX, Settings
+
+
+def serve(host: str, port: int, options: Mapping[str, object]) -> None:
+    """Serve until SIGTERM or Ctrl-C. `options` are settings; None leaves one to the environment."""
+    given = {name: value for name, value in options.items() if value is not None}
+    settings = Settings.read(**given)
+    _check_model(settings)
+    address = _free_address(host, port)
+
+    # The processes start in another folder, and read their settings from the environment.
+    given |= {name: path.absolute() for name, path in settings.paths().items()}
+    os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in given.items()})
+    os.environ.pop("BENTOML_CONTAINERIZED", None)  # with it, a process that dies is not replaced
+    with tempfile.TemporaryDirectory(prefix="intentry-") as home:
+        os.environ.update(BENTOML_HOME=home, BENTOML_DO_NOT_TRACK="True", BENTOML_VERBOSITY="-1")
+        from intentry_service.service import service
+
+        service.working_dir = home
+        logs.configure(settings, "supervisor")
+        log.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
+        if not (settings.client_keys or settings.admin_keys or settings.metrics_keys):
+            log.info("No API key is set, so only programs on this machine are served")
+        service.serve_http(host=address, port=port)
+
+
+def _check_model(settings: Settings) -> None:
+    bundle = Bundle.open(settings.model)
+    for name in bundle.manifest.files:
+        if settings.role != "detect" or not name.startswith(NAMER):
+            bundle.file(name)
+    cuda_found = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+    choose_device(settings.device, cuda_found=cuda_found, library="ONNX Runtime")
+
+
+def _free_address(host: str, port: int) -> str:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as trial:
+            return trial.getsockname()[0]
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        ) from None

@@ -1,0 +1,39 @@
+"""The bodies of /detect, and the parts that other routes share with it."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from intentry.model.results import Result
+
+# Checking stops at the first bad entry: a million of them would be a million errors.
+Texts = Annotated[list[str], Field(fail_fast=True)]
+TopK = Annotated[int, Field(ge=0, le=100)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    def require_one_of(self, first: str, second: str) -> Self:
+        if (getattr(self, first) is None) == (getattr(self, second) is None):
+            raise ValueError(f'Give either "{first}" or "{second}"')
+        return self
+
+
+class DetectRequest(Strict):
+    """Either `text` or `texts`."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "where is my parcel?"}]})
+
+    text: str | None = None
+    texts: Texts | None = None
+    top_k: TopK = Field(3, description="How many known intents to rank")
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        return self.require_one_of("text", "texts")
+
+
+class DetectReply(BaseModel):
+    model: str
+    results: list[Result]

@@ -1,0 +1,116 @@
+"""/discover, /name and /classify."""
+
+from typing import Annotated, Self
+
+from fastapi import APIRouter
+from intentry.discovery.discover import discover
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from intentry.data.records import Example, LogRecord
+from intentry.discovery.results import Assignment, Candidate, Coverage
+from intentry.model.results import Ranked
+from intentry.naming.namer import Name
+from intentry.progress import Progress
+from intentry_service.errors import check_count
+from intentry_service.schemas import Strict, Texts, TopK
+from intentry_service.worker.context import WorkerContext
+
+router = APIRouter(tags=["Intents"])
+
+
+class Record(BaseModel):
+    """A row of a bot's log. Other fields are ignored."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    text: str
+    timestamp: str | None = None
+    conversation_id: str | None = None
+    predicted_intent: str | None = None
+    confidence: float | None = Field(None, ge=0, le=1)
+    thumbs_up: bool | None = None
+
+
+class DiscoverRequest(Strict):
+    """Either `texts` or `records`."""
+
+    texts: Texts | None = None
+    records: Annotated[list[Record], Field(fail_fast=True)] | None = None
+    top_k: TopK = Field(3, ge=1, description="How many nearest clusters to give each message")
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        return self.require_one_of("texts", "records")
+
+
+class DiscoverReply(BaseModel):
+    model: str
+    coverage: Coverage
+    clusters: list[Candidate]
+    assignments: list[Assignment]
+    notes: list[str]
+
+
+class NameRequest(Strict):
+    texts: Texts = Field(min_length=1, description="The messages of one cluster")
+
+
+class Demonstration(Strict):
+    text: str
+    intent: str
+
+
+class ClassifyRequest(Strict):
+    texts: Texts
+    options: Texts = Field(min_length=1, description="The intents to choose from")
+    examples: list[Demonstration] = Field([], fail_fast=True)
+
+
+class ClassifyReply(BaseModel):
+    results: list[Ranked]
+
+
+@router.post("/discover", summary="Find new intents in a batch of messages")
+async def discover_now(request: DiscoverRequest, context: WorkerContext) -> DiscoverReply:
+    """Nothing is stored. A larger log, or one to review, goes to /discover/jobs."""
+    settings, model = context.settings, context.models.current
+    count = len(request.texts or request.records or ())
+    check_count("messages", count, settings.max_discover_texts, "Post the log to /discover/jobs.")
+
+    def work(progress: Progress) -> DiscoverReply:
+        records = [LogRecord(text) for text in request.texts or ()]
+        records += [LogRecord(**record.model_dump()) for record in request.records or ()]
+        found = discover(
+            model.detector, model.namer, records, device=settings.device, progress=progress
+        )
+        return DiscoverReply(
+            model=found.findings.model,
+            coverage=found.findings.coverage,
+            clusters=found.findings.clusters,
+            assignments=list(found.assignments(request.top_k, settings.device)),
+            notes=found.findings.notes,
+        )
+
+    return await context.lane.run(work)
+
+
+@router.post("/name", summary="Name a cluster of messages")
+async def name(request: NameRequest, context: WorkerContext) -> Name:
+    check_count("texts", len(request.texts), context.settings.max_discover_texts, "Send a sample.")
+    namer = context.models.current.namer
+    return await context.lane.run(lambda _: namer.name(request.texts))
+
+
+@router.post("/classify", summary="Choose among any intents, with no training")
+async def classify(request: ClassifyRequest, context: WorkerContext) -> ClassifyReply:
+    settings = context.settings
+    check_count("texts", len(request.texts), settings.max_classify_texts, "Send them in parts.")
+    check_count("options", len(request.options), settings.max_texts, "Train a model instead.")
+    check_count("examples", len(request.examples), 5 * settings.max_texts, "Train a model instead.")
+    model = context.models.current
+    examples = [Example(example.text, example.intent) for example in request.examples]
+
+    def work(progress: Progress) -> list[Ranked]:
+        return model.classifier.classify(request.texts, request.options, examples, progress)
+
+    return ClassifyReply(results=await context.lane.run(work))
