@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from intentry.errors import IntentryError
-from intentry_cli.commands import benchmark, convert, detect, serve, train
+from intentry_cli.commands import benchmark, check, convert, detect, evaluate, serve, train
 from intentry_cli.terminal import say
 
 _EXTRA_OF_MODULE = {
@@ -38,6 +38,8 @@ app.command()(serve.serve)
 app.command()(detect.detect)
 app.add_typer(benchmark.app, name="benchmark")
 app.command()(convert.convert)
+app.command()(check.check)
+app.command()(evaluate.evaluate)
 
 
 def run() -> None:

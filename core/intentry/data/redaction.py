@@ -40,8 +40,9 @@ _CURRENCIES = tuple("$€£¥₹")
 
 # What people write before a number that is too short to give itself away.
 _CUE = re.compile(
-    r"""(?<![a-z\[]) (?: (?P<phone> (?:tele|cell)?phone | mobile | tel | cell | whatsapp | call\ me )
-                      | account | acct? | a/c | sort\ code | routing )
+    r"""(?<![a-z\[])
+    (?: (?P<phone> (?:tele|cell)?phone | mobile | tel | cell | whatsapp | call\ me )
+      | account | acct? | a/c | sort\ code | routing )
     (?: [\s:.#=-]+ (?: number | num | no | nr | id | is | was | on | at ) )* [\s:.#=-]* $""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -1,0 +1,1 @@
+"""Judging labelled data, and judging a model on it."""
