@@ -17,3 +17,12 @@ DEFAULT_RESULTS = Path("benchmark-results")
 app = typer.Typer(
     help="Measure Intentry on the papers' data sets.", no_args_is_help=True, rich_markup_mode=None
 )
+
+
+@app.command()
+def reading(rows: Annotated[int, typer.Option(min=1, help="Rows of each log.")] = 10**6) -> None:
+    """Time and memory of reading a generated log in each streamed format."""
+    from intentry_training.benchmarks.reading import measure_reading
+
+    for line in measure_reading(rows):
+        print(line, flush=True)
