@@ -74,10 +74,11 @@ def load_backbone(name: str) -> Backbone:
     extras = [type(module).__name__ for module in rest if type(module).__name__ != "Normalize"]
     kind, activation = model.config.model_type, getattr(model.config, "hidden_act", None)
     if kind not in _FIRST_POSITION or activation != "gelu" or mode not in ("mean", "cls") or extras:
+        head = " and ".join([f"{mode} pooling", *extras])
         raise InputError(
-            f"The encoder {name} is a {kind} model with {' and '.join([f'{mode} pooling', *extras])}"
-            ". Expected a BERT, RoBERTa or MPNet model with mean or CLS pooling and nothing after "
-            "it, such as sentence-transformers/all-MiniLM-L6-v2."
+            f"The encoder {name} is a {kind} model with {head}. Expected a BERT, RoBERTa or MPNet "
+            "model with mean or CLS pooling and nothing after it, "
+            "such as sentence-transformers/all-MiniLM-L6-v2."
         )
     embeddings = model.embeddings
     positions = embeddings.position_embeddings.weight[_FIRST_POSITION[kind] :][:MAX_TOKENS]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.discovery.clustering import cluster_sums
+from intentry.discovery.geometry import cluster_sums
 from intentry.model.bundle import Vectors
 from intentry.model.manifest import Calibration
 from intentry.progress import Progress

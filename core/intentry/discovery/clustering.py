@@ -1,80 +1,20 @@
-"""Semi-supervised clustering: smooth embeddings over their neighbour graph, then run k-means.
-
-Labels are a known intent's number, or negative for none. Known intents keep their numbers as
-clusters, and labelled rows stay in them.
-"""
+"""Semi-supervised clustering of embeddings, from start to end."""
 
 import numpy as np
-from scipy import sparse
 
-from intentry.discovery.neighbours import nearest
-from intentry.vectors import Floats, Ints, unit
-
-_DIMENSIONS = 128
-_NEIGHBOURS = 15
-_SMOOTHING_STEPS = 3
-
-
-def project(embeddings: Floats, dimensions: int = _DIMENSIONS) -> Floats:
-    """Centre, and keep the main directions: the rest is mostly noise, and costs time."""
-    centred = embeddings - embeddings.mean(0)
-    _, directions = np.linalg.eigh(centred.T @ centred)
-    return unit(centred @ directions[:, -dimensions:])
-
-
-def smooth(points: Floats, neighbours: Ints, steps: int = _SMOOTHING_STEPS) -> Floats:
-    """Average each point with its graph neighbours, which draws an intent's phrasings together."""
-    count, width = neighbours.shape
-    graph = sparse.csr_array(
-        (np.ones(count * width, np.float32), neighbours.ravel(), np.arange(count + 1) * width),
-        shape=(count, count),
-    )
-    graph = graph.maximum(graph.T)
-    scale = sparse.diags_array(graph.sum(1) ** -0.5)
-    graph = (scale @ graph @ scale).tocsr()
-    for _ in range(steps):
-        points = graph @ points
-    return unit(points)
-
-
-def cluster_sums(points: Floats, clusters: Ints, count: int) -> Floats:
-    """The sum of each cluster's points, (count, d). Rows of a negative cluster are left out."""
-    rows = np.flatnonzero(clusters >= 0)
-    members = (np.ones(len(rows), np.float32), (clusters[rows], rows))
-    return sparse.csr_array(members, shape=(count, len(points))) @ points
-
-
-def seed_centres(points: Floats, centres: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Greedy k-means++: add to `centres` until there are `count`."""
-    chosen = list(centres) or [points[rng.integers(len(points))]]
-    distances = np.maximum(1 - (points @ np.stack(chosen).T).max(1), 1e-6).astype(np.float64)
-    while len(chosen) < count:
-        trials = rng.choice(len(points), 12, p=distances / distances.sum())
-        after = np.minimum(distances, np.maximum(1 - points[trials] @ points.T, 1e-6))
-        best = after.sum(1).argmin()
-        chosen.append(points[trials[best]])
-        distances = after[best]
-    return np.stack(chosen)
-
-
-def kmeans(points: Floats, centres: Floats, labels: Ints, rounds: int = 20) -> Ints:
-    """Spherical k-means from `centres`, with labelled rows pinned."""
-    clusters = np.full(len(points), -1)
-    for _ in range(rounds):
-        before, clusters = clusters, np.where(labels >= 0, labels, (points @ centres.T).argmax(1))
-        if np.mean(before != clusters) < 1e-3:
-            break
-        centres = unit(cluster_sums(points, clusters, len(centres)) + 1e-3 * centres)
-    return clusters
+from intentry.discovery.count import estimate_count
+from intentry.discovery.geometry import project, smoothed
+from intentry.discovery.partition import partition
+from intentry.vectors import Floats, Ints
 
 
 def find_clusters(
     embeddings: Floats, labels: Ints, count: int | None = None, seed: int = 0
 ) -> Ints:
-    """Each row's cluster, out of `count` in all."""
-    known = int(labels.max()) + 1
-    count = count or known + 4
-    points = project(embeddings)
-    points = smooth(points, nearest(points, points, _NEIGHBOURS + 1)[1])
-    centres = unit(cluster_sums(points, labels, known))
-    return kmeans(points, seed_centres(points, centres, count, np.random.default_rng(seed)), labels)
+    """Each row's cluster, out of `count` in all; without a count, it is estimated.
+
+    A label is a known intent's number, or negative for none. Known intents keep their numbers as
+    clusters, and labelled rows stay in them.
+    """
+    rng, points = np.random.default_rng(seed), smoothed(project(embeddings))
+    return partition(points, labels, count or estimate_count(points, embeddings, labels, rng), rng)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.discovery.clustering import cluster_sums, find_clusters
+from intentry.discovery.clustering import find_clusters
+from intentry.discovery.geometry import cluster_sums
 from intentry.progress import Progress
 from intentry.vectors import Ints, unit
 from intentry_training.backbone import Layer

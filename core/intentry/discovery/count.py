@@ -1,0 +1,87 @@
+"""Estimates how many intents there are, at the granularity of the user's own."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from intentry.discovery.geometry import cluster_sums, kmeans, project, smoothed
+from intentry.discovery.partition import overfine_partition
+from intentry.vectors import Floats, Ints, unit
+
+_PIECES = 1000  # small clusters that the hierarchy is built on
+_SILHOUETTE_ROWS = 2000
+_FEWEST_ROWS = 5  # of a cluster that counts as an intent
+
+
+def estimate_count(
+    points: Floats, untrained: Floats, labels: Ints, rng: np.random.Generator
+) -> int:
+    """Known and new intents together.
+
+    points: smoothed, as they will be clustered. untrained: the same rows' embeddings before any
+    training on `labels`, which would make known intents look tidier than new ones.
+    """
+    known, untrained = max(0, int(labels.max()) + 1), project(untrained)
+    natural = _natural_count(untrained, labels, rng)
+    if known == 0:
+        return natural
+    most = min(
+        max(2 * natural, known * 3 // 2 + 2), known + int((labels < 0).sum()) // _FEWEST_ROWS
+    )
+    clusters, unpinned = overfine_partition(points, labels, most, rng)
+    # If new intents are about as large as known ones, the known intents' share of all rows gives
+    # the count. Labelled rows that fell outside their clusters show how much of it was cut off.
+    known_share = np.mean(clusters < known) / max(0.5, np.mean(unpinned[labels >= 0] < known))
+    by_size = round(known / known_share)
+    return int(np.clip(by_size, _distinct_count(untrained, clusters, known, most), most))
+
+
+def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> int:
+    """The cut of a hierarchy, built without labels, that separates and matches them best."""
+    smooth = smoothed(points)
+    seeds = smooth[rng.choice(len(points), min(_PIECES, len(points) // 2), replace=False)]
+    piece = np.unique(kmeans(smooth, seeds, np.full(len(points), -1), 3), return_inverse=True)[1]
+    if piece.max() < 1:
+        return 1
+    tree = linkage(unit(cluster_sums(smooth, piece, piece.max() + 1)), "ward")
+    counts = np.unique(np.geomspace(2, max(2, min(500, len(points) // _FEWEST_ROWS)), 60).round())
+    cuts = [fcluster(tree, count, "maxclust")[piece] - 1 for count in counts]
+    scores = np.array([_silhouette(points, cut) for cut in cuts])
+    if labels.max() < 1:
+        # The silhouette's peak is wide, and fewer clusters are less to review.
+        return int(counts[np.argmax(scores >= scores.max() - 0.07 * abs(scores.max()))])
+    scores += [_agreement(labels[labels >= 0], cut[labels >= 0]) for cut in cuts]
+    weights = np.exp((scores - scores.max()) / 0.01)
+    return round(np.exp(np.average(np.log(counts), weights=weights)))
+
+
+def _silhouette(points: Floats, clusters: Ints) -> float:
+    """By cosine, where a cluster's sum gives the mean distance to its rows in linear time."""
+    sizes, step = np.bincount(clusters), -(-len(points) // _SILHOUETTE_ROWS)
+    totals, own = points[::step] @ cluster_sums(points, clusters, len(sizes)).T, clusters[::step]
+    rows = np.arange(len(own))
+    inside = 1 - (totals[rows, own] - 1) / np.maximum(sizes[own] - 1, 1)
+    totals[rows, own] = -np.inf
+    outside = 1 - np.maximum((totals / sizes).max(1), -1)
+    return float(np.mean((outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)))
+
+
+def _agreement(labels: Ints, clusters: Ints) -> float:
+    """B-cubed F1."""
+    table = np.zeros((labels.max() + 1, clusters.max() + 1))
+    np.add.at(table, (labels, clusters), 1)
+    precision = np.mean(table[labels, clusters] / table.sum(0)[clusters])
+    recall = np.mean(table[labels, clusters] / table.sum(1)[labels])
+    return float(2 * precision * recall / (precision + recall))
+
+
+def _distinct_count(points: Floats, clusters: Ints, known: int, count: int) -> int:
+    """Counts new clusters, however small, that stand further apart than known intents do."""
+    centres = unit(cluster_sums(points, clusters, count))
+    sizes, similarity = np.bincount(clusters, minlength=count), centres @ centres.T
+    np.fill_diagonal(similarity, -1)
+    usual = max(0.3, np.median(similarity[:known, :known].max(1)))
+    kept = list(range(known))
+    for cluster in known + np.argsort(-sizes[known:]):
+        if sizes[cluster] >= _FEWEST_ROWS and similarity[cluster, kept].max() < usual:
+            kept.append(cluster)
+    return len(kept)
