@@ -14,6 +14,8 @@ from intentry_service import logs
 from intentry_service.logs import log
 from intentry_service.settings import PREFIX, Settings
 
+_SHARED_MEMORY = "/dev/shm"
+
 
 def serve(host: str, port: int, options: Mapping[str, object]) -> None:
     """Serve until SIGTERM or Ctrl-C. `options` are settings; None leaves one to the environment."""
@@ -26,7 +28,7 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
     given |= {name: path.absolute() for name, path in settings.paths().items()}
     os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in given.items()})
     os.environ.pop("BENTOML_CONTAINERIZED", None)  # with it, a process that dies is not replaced
-    with tempfile.TemporaryDirectory(prefix="intentry-") as home:
+    with tempfile.TemporaryDirectory(prefix="intentry-", dir=_scratch_folder()) as home:
         os.environ.update(BENTOML_HOME=home, BENTOML_DO_NOT_TRACK="True", BENTOML_VERBOSITY="-1")
         from intentry_service.service import service
 
@@ -36,6 +38,15 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
         if not (settings.client_keys or settings.admin_keys or settings.metrics_keys):
             log.info("No API key is set, so only programs on this machine are served")
         service.serve_http(host=address, port=port)
+
+
+def _scratch_folder() -> str | None:
+    """In memory where possible: metrics are mapped files, and on a full disk a write would kill."""
+    return (
+        _SHARED_MEMORY
+        if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK)
+        else None
+    )
 
 
 def _check_model(settings: Settings) -> None:

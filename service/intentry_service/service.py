@@ -15,6 +15,8 @@ from intentry_service.settings import Settings
 
 settings = Settings.read()
 _MOST_WORKERS_BY_DEFAULT = 8
+# The bentofiles install the project from its own source, so that is copied in first.
+_IMAGE = bentoml.images.Image(lock_python_packages=False).build_include(".")
 
 
 class _Service(bentoml.Service[Any]):
@@ -36,6 +38,7 @@ class Worker:
 @bentoml.service(
     name="intentry",
     workers=settings.workers or min(usable_cores(), _MOST_WORKERS_BY_DEFAULT),
+    image=_IMAGE,
     service_class=_Service,
 )
 class Front:

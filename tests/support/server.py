@@ -77,7 +77,9 @@ class Server:
         self._scratch.cleanup()
 
     def start(self, wait=True):
+        self._started = time.monotonic()
         with self.log_path.open("ab") as log:
+            self._log_start = log.tell()
             self.process = subprocess.Popen(
                 list(map(str, self._command)),
                 cwd=self._cwd,
@@ -90,7 +92,9 @@ class Server:
 
     def wait_until_ready(self):
         try:
-            wait_for(self._is_up, "the server to start")
+            wait_for(self._is_ready, "the server to start")
+            self.seconds_to_ready = time.monotonic() - self._started
+            wait_for(self._is_whole, "all of the server's processes to start")
         except BaseException:
             self.kill()
             raise
@@ -112,12 +116,12 @@ class Server:
                 process.kill()
         self.process.kill()
         self.process.wait()
-        wait_for(lambda: not any(map(_is_alive, family)), "the killed processes to end")
+        wait_for(lambda: not any(map(is_alive, family)), "the killed processes to end")
 
     def processes(self, kind):
         """The live "detect" or "worker" processes, as psutil sees them."""
         name = {"detect": "intentry", "worker": "intentry-worker"}[kind]
-        children = filter(_is_alive, psutil.Process(self.process.pid).children())
+        children = filter(is_alive, psutil.Process(self.process.pid).children())
         return [child for child in children if name in child.cmdline()]
 
     def metric(self, name, **labels):
@@ -134,18 +138,27 @@ class Server:
     def log(self):
         return self.log_path.read_text()
 
-    def _is_up(self):
-        assert self.process.poll() is None, f"The server exited:\n{self.log}"
-        assert "Cannot start" not in self.log and "Traceback" not in self.log[-20000:], self.log
+    def _is_ready(self):
+        self._check_for_failure()
         try:
-            ready = self.client.get("/readyz", timeout=1).is_success
-            alone = self._variables.get("INTENTRY_ROLE", "all") != "all"
-            return ready and (alone or self.metric("intentry_processes", kind="worker") == 1)
+            return self.client.get("/readyz", timeout=1).is_success
         except httpx.TransportError:
             return False
 
+    def _is_whole(self):
+        self._check_for_failure()
+        expected = {"all": self.settings["workers"] + 1, "detect": self.settings["workers"]}
+        return self.metric("intentry_processes") == expected.get(
+            self.settings.get("role", "all"), 1
+        )
 
-def _is_alive(process):
+    def _check_for_failure(self):
+        log = self.log_path.read_bytes()[self._log_start :].decode()
+        assert self.process.poll() is None, f"The server exited:\n{log}"
+        assert "Cannot start" not in log and "\nTraceback" not in f"\n{log}", log
+
+
+def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False

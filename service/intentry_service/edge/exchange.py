@@ -72,11 +72,14 @@ class Exchange:
             more = message.get("more_body", False)
             yield message.get("body", b"")
 
-    async def parse(self, schema: type[Body]) -> Body:
+    async def body(self) -> bytes:
         if self._body is None:
             self._body = b"".join([chunk async for chunk in self.chunks()])
+        return self._body
+
+    async def parse(self, schema: type[Body]) -> Body:
         try:
-            return schema.model_validate_json(self._body)
+            return schema.model_validate_json(await self.body())
         except ValidationError as error:
             raise invalid_request(error.errors(include_url=False, include_input=False)) from None
 

@@ -3,16 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from pydantic import RootModel
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-from starlette.types import Message
+from starlette.types import Message, Receive
 
-from intentry.errors import LimitError
 from intentry_service.edge.exchange import JSON, Exchange
 from intentry_service.edge.lifecycle import in_background
 from intentry_service.edge.policy import UPLOADS
@@ -69,12 +68,24 @@ class WorkerRoutes:
             await exchange.send(message)
 
         scope = exchange.scope
-        if scope["path"] not in UPLOADS:  # JSON, whatever it is called: `curl -d` calls it a form
-            MutableHeaders(scope=scope)["content-type"] = JSON.decode()
+        receive = exchange.receive if scope["path"] in UPLOADS else await _json_body(exchange)
         try:
-            await self._app(scope, exchange.receive, send)
+            await self._app(scope, receive, send)
         finally:
             exchange.route = getattr(scope.get("route"), "path", exchange.route)
+
+
+async def _json_body(exchange: Exchange) -> Receive:
+    """Checks the body as /detect does: FastAPI's parser lets half of a surrogate pair through."""
+    if await exchange.body():
+        await exchange.parse(RootModel[Any])
+    MutableHeaders(scope=exchange.scope)["content-type"] = JSON.decode()  # `curl -d` says a form
+    unread = [{"type": "http.request", "body": await exchange.body()}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await exchange.receive()
+
+    return receive
 
 
 async def _raise_for_the_edge(request: Request, error: Exception) -> NoReturn:
@@ -83,8 +94,6 @@ async def _raise_for_the_edge(request: Request, error: Exception) -> NoReturn:
         raise invalid_request(error.errors())
     if not isinstance(error, HTTPException):
         raise error
-    if isinstance(error.__cause__, LimitError | ClientDisconnect):  # met while reading the body
-        raise error.__cause__
     status = HTTPStatus(error.status_code)
     message = error.detail
     if message == status.phrase:

@@ -3,12 +3,13 @@
 from typing import Annotated, Self
 
 from fastapi import APIRouter
-from intentry.discovery.discover import discover
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from intentry.data.records import Example, LogRecord
+from intentry.discovery.discover import discover
 from intentry.discovery.results import Assignment, Candidate, Coverage
 from intentry.model.results import Ranked
+from intentry.naming.classifier import Classifier
 from intentry.naming.namer import Name
 from intentry.progress import Progress
 from intentry_service.errors import check_count
@@ -107,10 +108,11 @@ async def classify(request: ClassifyRequest, context: WorkerContext) -> Classify
     check_count("texts", len(request.texts), settings.max_classify_texts, "Send them in parts.")
     check_count("options", len(request.options), settings.max_texts, "Train a model instead.")
     check_count("examples", len(request.examples), 5 * settings.max_texts, "Train a model instead.")
-    model = context.models.current
+    namer = context.models.current.namer
+    classifier = Classifier(namer.encoder, namer.generator)
     examples = [Example(example.text, example.intent) for example in request.examples]
 
     def work(progress: Progress) -> list[Ranked]:
-        return model.classifier.classify(request.texts, request.options, examples, progress)
+        return classifier.classify(request.texts, request.options, examples, progress)
 
     return ClassifyReply(results=await context.lane.run(work))
