@@ -108,6 +108,7 @@ def test_chat_transcripts(file):
         ("a.csv", 'text,id\n"open late" you said,1\n', ['"open late" you said']),
         ("a.csv", 'text,id\n"two\nlines",1\n', ["two\nlines"]),
         ("a.tsv", 'text\tid\n"hi"\t1\n"open\t2\n26"\t3\n', ['"hi"', '"open', '26"']),
+        ("upload", "sorry, question\nhi\n\nmessage\n", ["sorry, question", "hi", "message"]),
         ("a.json", '["hi", "bye"]', ["hi", "bye"]),
         ("a.csv", "", []),
     ],
@@ -146,6 +147,7 @@ def test_workbook_with_notes_merged_cells_and_numbers(tmp_path):
     sheet = book.create_sheet("Phrases")
     for row in [[], ["Intent", "Phrase"], ["agree", "yes"], [None, "sure"], [404, 12.0]]:
         sheet.append(row)
+    sheet.append(["agree", "#NAME?"])
     sheet.merge_cells("A3:A4")
     book.save(tmp_path / "bot.xlsx")
     assert pairs(tmp_path / "bot.xlsx") == [("yes", "agree"), ("sure", "agree"), ("12", "404")]

@@ -16,6 +16,7 @@ from intentry.errors import InputError
 _FORMATS = {",": "CSV", "\t": "TSV", ";": "semicolon CSV", "|": "bar-separated CSV"}
 _TABLE_SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _LINES_SNIFFED = 200
+_LINES_IN_A_TSV_ROW = 50  # past this, a stray quote mark is likelier, and its lines are read again
 _SPACES_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\r\n]|$)')
 _NEEDS_QUOTES = re.compile(r'[",\t\r\n]')
 
@@ -107,7 +108,8 @@ def _unquote(line: str, more: Iterable[str], separator: str) -> tuple[list[str] 
         for following in more:
             taken.append(following)
             size += len(following)
-            if size > limits.MAX_ROW_CHARACTERS:
+            too_many = separator == "\t" and len(taken) > _LINES_IN_A_TSV_ROW
+            if too_many or size > limits.MAX_ROW_CHARACTERS:
                 return
             yield following
 

@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from intentry.data import limits
 from intentry.data.columns import Wanted, plain
 from intentry.data.json_exports import export_table
 from intentry.data.json_values import json_values
 from intentry.data.rasa_events import is_tracker, tracker_table
 from intentry.data.sources import Source
-from intentry.data.tables import Table, grid_table, peek
-from intentry.errors import InputError
+from intentry.data.tables import Table, check_width, grid_table, peek
 
 Record = dict[str, Any]
 
@@ -83,7 +81,7 @@ def _wrapped_lists(value: Record, wanted: Wanted) -> list[str]:
 
 def _flat(record: Record, prefix: str = "", depth: int = 1) -> Record:
     """Nested objects become dotted keys."""
-    flat = {}
+    flat: Record = {}
     for key, field in record.items():
         if isinstance(field, dict) and depth < _DEEPEST_KEY:
             flat |= _flat(field, f"{prefix}{key}.", depth + 1)
@@ -98,8 +96,6 @@ def _tables(
     """One table, and another each time that a known key shows up for the first time."""
     head, records = peek(records)
     columns = list(dict.fromkeys(key for _, record in head for key in record))
-    if len(columns) > limits.MAX_COLUMNS:
-        raise InputError(f"{file} has more than the limit of {limits.MAX_COLUMNS:,} keys.")
     seen = set(columns)
 
     def widen(numbered: tuple[int, Record]) -> int:
@@ -109,6 +105,7 @@ def _tables(
         return len(columns)
 
     for width, group in groupby(records, widen):
+        check_width(width, file)
         keys = columns[:width]
         text, intent = wanted.find(keys, file)
         used = [key for at, key in enumerate(keys) if at in (text, intent) or wanted.knows(key)]

@@ -5,6 +5,7 @@ MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 4_000 * MEGABYTE
 MAX_ROW_CHARACTERS = 1_000_000
 MAX_COLUMNS = 16_384  # a spreadsheet's width
+MAX_SHEET_CELLS = 100_000_000
 MAX_EXAMPLES = 1_000_000
 MAX_FILES = 100_000  # in a folder or a zip
 MAX_DOCUMENT_CHARACTERS = 100 * MEGABYTE  # a YAML file or one JSON value, which are parsed whole

@@ -27,7 +27,8 @@ _LITERAL = "literal_text"
 
 
 def rasa_table(source: Source, text: str) -> Table:
-    return Table("Rasa YAML", source.name, "line", _rows(_parse(text, source.name), source.name))
+    rows = (row for document in _parse(text, source.name) for row in _rows(document, source.name))
+    return Table("Rasa YAML", source.name, "line", rows)
 
 
 def write_rasa(file: TextIO, examples: Iterable[Example]) -> None:
@@ -52,7 +53,7 @@ def _quoted(text: str) -> str:
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
 
 
-def _parse(text: str, file: str) -> yaml.Node | None:
+def _parse(text: str, file: str) -> list[yaml.Node]:
     """Nodes rather than values: they know their line, and `yes` and `007` stay text."""
     try:
         depth = 0  # checked first, because building the nodes recurses in C
@@ -63,7 +64,7 @@ def _parse(text: str, file: str) -> yaml.Node | None:
                 raise LimitError(
                     f"{file} is nested past the limit of {limits.MAX_YAML_DEPTH} levels."
                 )
-        return yaml.compose(text, yaml.CBaseLoader)
+        return [node for node in yaml.compose_all(text, yaml.CBaseLoader) if node.value]
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{file}{line} is not valid YAML: {error.problem}.") from None
@@ -71,7 +72,7 @@ def _parse(text: str, file: str) -> yaml.Node | None:
         raise InputError(f"{file} is not valid YAML: {str(error).splitlines()[0]}.") from None
 
 
-def _rows(document: yaml.Node | None, file: str) -> Iterator[tuple[int, tuple[str, str]]]:
+def _rows(document: yaml.Node, file: str) -> Iterator[tuple[int, tuple[str, str]]]:
     top = _fields(document, file)
     if "nlu" not in top:
         raise InputError(f"{file} has no `nlu` key, so it is not Rasa NLU training data.")

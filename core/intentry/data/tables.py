@@ -30,6 +30,7 @@ class Table:
     columns: Sequence[str] = ("text", "label")
     text: int = 0
     intent: int | None = 1
+    titles: Sequence[int] = ()  # numbers of the rows above the header
 
     def location(self, number: int) -> str:
         return f"{self.file}, {self.unit} {number}"
@@ -72,23 +73,31 @@ def grid_table(
     index, _ = find_header(head, wanted)
     if index >= 0:
         header = head[index][1]
+        check_width(len(header), file)
         text, intent = wanted.find([cell.strip() for cell in header], file)
         rows = (row for row in islice(rows, index + 1, None) if row[1] != header)
     else:
         format += " with no header"
         header = [""] * (usual_width(head)[0] if separator else max(len(row[1]) for row in head))
+        check_width(len(header), file)
         text, intent = _columns_without_header(head, len(header), file, wanted)
-    if len(header) > limits.MAX_COLUMNS:
-        raise LimitError(f"{file} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
     fitted = _fit(rows, len(header), text, separator, file)
-    return Table(format, file, "row", fitted, header, text, intent)
+    titles = [number for number, _ in head[: max(index, 0)]]
+    return Table(format, file, "row", fitted, header, text, intent, titles)
+
+
+def check_width(columns: int, file: str) -> None:
+    if columns > limits.MAX_COLUMNS:
+        raise LimitError(f"{file} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
 
 
 def _is_header_with_one_name(head: list[GridRow], index: int, wanted: Wanted) -> bool:
     """Tell a header from data that happens to hold a word such as "question" or "time"."""
     number, cells = head[index]
+    if cells[1:] and cells[1].startswith(" ") and usual_width(head)[0] == 1:
+        return False  # a sentence with a comma
     if index > 0:
-        after_gap = number > head[index - 1][0] + 1
+        after_gap = index == 1 and number > head[0][0] + 1
         after_title = all(_used(above) < _used(cells) for _, above in head[:index])
         if not any(map(wanted.is_text, cells)) or not (after_gap or after_title):
             return False

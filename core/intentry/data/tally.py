@@ -22,6 +22,8 @@ class Tally:
     def start(self, table: Table) -> None:
         if table.format not in self.formats:
             self.formats.append(table.format)
+        for number in table.titles:
+            self.skip("above the header", table, number)
 
     def skip(self, reason: str, table: Table, number: int) -> None:
         if reason not in self.skipped:

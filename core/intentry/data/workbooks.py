@@ -9,11 +9,14 @@ from datetime import date, time
 from typing import IO, Any
 
 import openpyxl
+from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
 
+from intentry.data import limits
 from intentry.data.columns import Wanted
 from intentry.data.tables import GridRow, Table, filled, find_header, grid_table, peek
-from intentry.errors import InputError
+from intentry.errors import InputError, LimitError
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _LAST_ROW = 1_048_576
@@ -63,12 +66,19 @@ def _grid(sheet: Any, file: IO[bytes], name: str) -> Iterator[GridRow]:
     sheet.reset_dimensions()  # some programs record a wrong size
     rows = sheet.iter_rows(values_only=True)
     spreading: dict[int, tuple[int, str]] = {}  # column -> last row and value of a merged cell
+    cells_read = 0
     for number in range(1, _LAST_ROW + 1):
         with _parsing(name):
             values = next(rows, None)
         if values is None:
             return
-        cells = [_cell(value) for value in values]
+        cells_read += len(values) + len(spreading)
+        if cells_read > limits.MAX_SHEET_CELLS:
+            raise LimitError(
+                f"{name} has a sheet over the limit of {limits.MAX_SHEET_CELLS:,} cells, counting "
+                "empty ones that are formatted. Save it as CSV."
+            )
+        cells = ["" if value is None else _cell(value) for value in values]
         for column, last in merged.get(number, ()):
             spreading[column] = (last, cells[column] if column < len(cells) else "")
         spreading = {column: span for column, span in spreading.items() if span[0] >= number}
@@ -99,4 +109,6 @@ def _cell(value: Any) -> str:
         return str(int(value))
     if isinstance(value, date | time):
         return value.isoformat()
-    return "" if value is None else str(value)
+    if value in ERROR_CODES:
+        return ""
+    return unescape(str(value))  # Excel stores a carriage return as _x000D_

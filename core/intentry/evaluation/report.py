@@ -58,5 +58,7 @@ def _most_confused(evaluation: Evaluation) -> list[str | None]:
     """Intents for the matrix, with those that are taken for each other side by side."""
     between = [one for one in evaluation.confusions if one.expected and one.predicted]
     names = [name for one in between for name in (one.expected, one.predicted)]
-    names += [one.intent for one in evaluation.intents if one.intent is not None]
-    return [*list(dict.fromkeys(names))[:_MATRIX_INTENTS], None]
+    tested = [one.intent for one in evaluation.intents if one.intent is not None]
+    shown = list(dict.fromkeys(names + tested))[:_MATRIX_INTENTS]
+    # Intents with no test row have a column but no row; last, they leave the diagonal whole.
+    return sorted([*shown, None], key=lambda name: name in evaluation.not_evaluated)

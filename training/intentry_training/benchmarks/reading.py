@@ -16,24 +16,7 @@ from intentry.data.readers import read_logs
 from intentry.data.writers import write_csv
 
 _COLUMNS = ["timestamp", "conversation_id", "role", "message", "predicted_intent", "confidence"]
-_WORDS = [
-    "my",
-    "order",
-    "has",
-    "not",
-    "arrived",
-    "yet,",
-    "can",
-    "you",
-    "please",
-    "check",
-    "where",
-    "the",
-    "parcel",
-    "is",
-    "don't",
-    "café",
-]
+_SENTENCE = "my order has not arrived yet, can you please check where the parcel is don't café"
 
 
 def measure_reading(rows: int) -> Iterator[str]:
@@ -52,13 +35,13 @@ def _write_logs(folder: Path, rows: int) -> list[Path]:
     import pyarrow.csv
     import pyarrow.parquet
 
-    rng = random.Random(0)
+    rng, words = random.Random(0), _SENTENCE.split()
     table = [
         (
             f"2025-03-04T09:{row // 60 % 60:02}:{row % 60:02}Z",
             f"c{row // 5}",
             "user",
-            " ".join(rng.choices(_WORDS, k=rng.randint(4, 16))),
+            " ".join(rng.choices(words, k=rng.randint(4, 16))),
             f"intent_{row % 40}",
             round(rng.random(), 3),
         )
