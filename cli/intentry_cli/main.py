@@ -7,7 +7,18 @@ from typing import NoReturn
 import typer
 
 from intentry.errors import IntentryError
-from intentry_cli.commands import benchmark, check, convert, detect, evaluate, serve, train
+from intentry_cli.commands import (
+    benchmark,
+    benchmark_genpint,
+    check,
+    convert,
+    detect,
+    evaluate,
+    naming,
+    serve,
+    train,
+    tune_namer,
+)
 from intentry_cli.terminal import say
 
 _EXTRA_OF_MODULE = {
@@ -40,6 +51,13 @@ app.add_typer(benchmark.app, name="benchmark")
 app.command()(convert.convert)
 app.command()(check.check)
 app.command()(evaluate.evaluate)
+app.command()(naming.name)
+app.command()(naming.classify)
+app.command()(tune_namer.tune_namer)
+benchmark.app.command()(benchmark_genpint.names)
+benchmark.app.command()(benchmark_genpint.any_shot)
+benchmark.app.command()(benchmark_genpint.episodic)
+benchmark.app.command()(benchmark_genpint.generated_labels)
 
 
 def run() -> None:

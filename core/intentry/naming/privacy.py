@@ -9,9 +9,9 @@ from intentry.model.tokens import MAX_CHARACTERS
 
 _CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ][\w'’-]*"
 _PRIVATE = re.compile(
-    rf"""\[(?:email|phone|card|account)\]
-    | (?<!\S) \S*? (?: @\w | :// | www\. | \d{{3}} ) \S*       # handles, links, reference numbers
-    | \b\d+\w? [ ] (?:\w+[ ]){{1,2}} (?i: street | st | road | rd | avenue | ave | lane )\b
+    r"""\[(?:email|phone|card|account)\]
+    | (?<!\S) \S*? (?: @\w | :// | www\. | \d{3} ) \S*       # handles, links, reference numbers
+    | \b\d+\w? [ ] (?:\w+[ ]){1,2} (?i: street | st | road | rd | avenue | ave | lane )\b
     """,
     re.VERBOSE,
 )

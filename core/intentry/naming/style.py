@@ -11,7 +11,7 @@ from typing import Literal
 Case = Literal["lower", "upper", "title", "camel", "sentence"]
 
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
-_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_BETWEEN_WORDS = re.compile(r"[_./-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def words_in(text: str) -> list[str]:
@@ -22,7 +22,7 @@ def words_in(text: str) -> list[str]:
 
 def spoken(label: str) -> str:
     """A label as a model reads it: "getWeather" and "GET_WEATHER" are "get weather"."""
-    return " ".join(words_in(_HUMP.sub(" ", label))) or label
+    return " ".join(_BETWEEN_WORDS.sub(" ", label).lower().split()) or label
 
 
 def identity(label: str) -> str:
