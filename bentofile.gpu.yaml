@@ -1,0 +1,13 @@
+# The GPU image. CUDA comes with the wheels, and the driver from NVIDIA's container runtime.
+name: intentry-gpu
+service: intentry_service.service:service
+description: "file: README.md"
+include: [/pyproject.toml, /README.md, /LICENSE, /core/, /training/, /service/, /cli/]
+exclude: [__pycache__/]
+docker:
+  system_packages: [curl] # for the weekly CronJob
+python:
+  packages: ["intentry[gpu,train] @ file:."]
+envs:
+  - { name: BENTOML_DO_NOT_TRACK, value: "True" }
+  - { name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility" }

@@ -1,0 +1,83 @@
+# What the detect and worker Deployments have in common.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  strategy:
+    rollingUpdate:
+      maxUnavailable: 0
+      maxSurge: 1
+  template:
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1034
+        runAsGroup: 1034
+        fsGroup: 1034
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      initContainers:
+        - name: wait-for-model
+          image: intentry
+          command: [sh, -c, 'until test -f "$INTENTRY_MODEL/manifest.json"; do sleep 5; done']
+          envFrom:
+            - configMapRef:
+                name: intentry
+          volumeMounts:
+            - { name: data, mountPath: /data, readOnly: true }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+      containers:
+        - name: intentry
+          image: intentry
+          ports:
+            - { name: http, containerPort: 3000 }
+          envFrom:
+            - configMapRef:
+                name: intentry
+          env:
+            - name: INTENTRY_CLIENT_KEYS
+              valueFrom:
+                secretKeyRef: { name: intentry, key: client-keys }
+            - name: INTENTRY_ADMIN_KEYS
+              valueFrom:
+                secretKeyRef: { name: intentry, key: admin-keys }
+            - name: INTENTRY_METRICS_KEYS
+              valueFrom:
+                secretKeyRef: { name: intentry, key: metrics-key }
+          startupProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 90
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 4
+          livenessProbe:
+            httpGet: { path: /livez, port: http }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop: # keep serving until the ingress has stopped sending requests here
+              exec:
+                command: [sleep, "10"]
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+      volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: intentry
+        - name: tmp
+          emptyDir: {}

@@ -1,0 +1,44 @@
+-- wrk script. Arguments: a file of JSON strings, one a line; how many earlier runs have sent;
+-- texts in a request. No text is sent twice: each later pass over the file adds its own number.
+local threads = {}
+local texts, batch = {}, 1
+sent, statuses = 0, {}
+
+function setup(thread)
+  table.insert(threads, thread)
+end
+
+function init(args)
+  for line in io.lines(args[1]) do
+    table.insert(texts, line)
+  end
+  sent, batch = tonumber(args[2]), tonumber(args[3])
+end
+
+local function next_text()
+  local text, pass = texts[sent % #texts + 1], math.floor(sent / #texts)
+  sent = sent + 1
+  return pass == 0 and text or text:sub(1, -2) .. " " .. pass .. '"'
+end
+
+function request()
+  local chosen = {}
+  for place = 1, batch do
+    chosen[place] = next_text()
+  end
+  return wrk.format("POST", nil, nil, '{"texts":[' .. table.concat(chosen, ",") .. "]}")
+end
+
+function response(status)
+  statuses[status] = (statuses[status] or 0) + 1
+end
+
+function done(summary, latency)
+  local answered, errors = threads[1]:get("statuses")[200] or 0, summary.errors
+  local lost = errors.connect + errors.read + errors.write + errors.timeout
+  print(string.format(
+    '{"sent":%d,"p50_ms":%f,"p99_ms":%f,"per_second":%f,"failed":%d}',
+    threads[1]:get("sent"), latency:percentile(50) / 1e3, latency:percentile(99) / 1e3,
+    answered / summary.duration * 1e6, summary.requests - answered + lost
+  ))
+end
