@@ -1,6 +1,6 @@
 """Names clusters: FlanT5 proposes from typical messages, and the encoder ranks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -8,19 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from intentry.devices import Device, DeviceChoice
-from intentry.errors import InputError
 from intentry.model.bundle import NAMER, Bundle
 from intentry.model.encoder import Encoder
 from intentry.naming.generator import Generator
 from intentry.naming.keywords import has_content, keyword_names
-from intentry.naming.privacy import without_personal_data
 from intentry.naming.prompts import naming_prompt
-from intentry.naming.style import Style, identity, words_in
+from intentry.naming.ranking import MAX_WORDS, Sample, Wording, rank
+from intentry.naming.style import Style, identity
 from intentry.progress import Progress, silent
-from intentry.vectors import Floats, unit
+from intentry.vectors import Floats
 
-MAX_WORDS = 5
-_SAMPLE = 48
+_BEAMS = 6
 _ALTERNATIVES = 4
 
 
@@ -46,7 +44,8 @@ class Namer:
         self.device: Device = self.generator.device if self.generator else "cpu"
         self.encoder = encoder
         self._intents = list(intents)
-        self._centres = centres
+        self._centres = np.empty((0, encoder.dimensions)) if centres is None else centres
+        self._style = Style.of(intents)
 
     @classmethod
     def from_bundle(
@@ -70,34 +69,32 @@ class Namer:
         taken: Sequence[str] = (),
         progress: Progress = silent,
     ) -> list[Name]:
+        """A name for each cluster: none is an intent's, in `taken`, or another cluster's."""
+        samples = [Sample.of(texts, self.encoder) for texts in clusters]
+        centres = np.vstack([self._centres, *(sample.centre for sample in samples)])
         used = {identity(name) for name in chain(self._intents, taken)}
-        style = Style.of(self._intents)
-        names = []
-        for texts in clusters:
-            if not texts:
-                raise InputError("A cluster needs at least one message to be named.")
-            sample = without_personal_data(texts[:: -(-len(texts) // _SAMPLE)])
-            proposed = self._propose(sample)
-            options = proposed + keyword_names(sample) or [["unnamed"]]
-            free = [style.write(words) for words in options if "".join(words) not in used]
-            free = list(dict.fromkeys(free)) or [next(_numbered(options[0], style, used))]
-            used.add(identity(free[0]))
-            names.append(Name(free[0], free[1 : 1 + _ALTERNATIVES], weak=not proposed))
-            progress("Naming", len(names), len(clusters))
+        names: list[Name] = []
+        for sample in samples:
+            progress("Naming", len(names), len(samples))
+            names.append(self._choose(self._wordings(sample, centres), used))
+            used.add(identity(names[-1].name))
+        progress("Naming", len(names), len(samples))
         return names
 
-    def _propose(self, texts: list[str]) -> list[list[str]]:
-        if not (self.generator and has_content(texts) and self.generator.can_read(" ".join(texts))):
-            return []
-        embeddings = self.encoder.embed(texts)
-        centre = unit(embeddings.mean(0))
-        typical = [texts[row] for row in np.argsort(-embeddings @ centre)[:3]]
-        proposals = self.generator.propose([naming_prompt(typical)], 6)[0]
-        names = [words[:MAX_WORDS] for p in proposals if (words := words_in(p.text))]
-        fit = self.encoder.embed([" ".join(words) for words in names]) @ centre
-        return [names[row] for row in np.argsort(-fit)]
+    def _wordings(self, sample: Sample, centres: Floats) -> list[Wording]:
+        """Best first, and never empty."""
+        keywords = [Wording(words, weak=True) for words in keyword_names(sample.texts)]
+        readable = self.generator and self.generator.can_read(" ".join(sample.texts))
+        if not (self.generator and readable and has_content(sample.texts)):
+            return keywords or [Wording(["unnamed"], weak=True)]
+        prompts = [naming_prompt(texts) for texts in sample.typical_sets()]
+        proposals = list(chain(*self.generator.propose(prompts, _BEAMS)))
+        return rank(proposals, sample, sample.neighbours(centres), self.encoder) or keywords
 
-
-def _numbered(words: list[str], style: Style, used: set[str]) -> Iterator[str]:
-    names = (style.write([*words[: MAX_WORDS - 1], str(number)]) for number in count(2))
-    return (name for name in names if identity(name) not in used)
+    def _choose(self, wordings: list[Wording], used: set[str]) -> Name:
+        written = {self._style.write(wording.words): wording.weak for wording in wordings}
+        if free := [name for name in written if identity(name) not in used]:
+            return Name(free[0], free[1 : 1 + _ALTERNATIVES], weak=written[free[0]])
+        stem = wordings[0].words[: MAX_WORDS - 1]
+        numbered = (self._style.write([*stem, str(number)]) for number in count(2))
+        return Name(next(name for name in numbered if identity(name) not in used), [], weak=True)

@@ -60,7 +60,7 @@ def names(
 
 
 def judged(cosines: np.ndarray) -> np.ndarray:
-    """From names × true labels: each name's cosine to its own label, and whether that is nearest."""
+    """Takes (names, labels). Gives each name's cosine to its label, and if that is nearest."""
     return np.stack([cosines.diagonal(), cosines.argmax(1) == np.arange(len(cosines))], axis=1)
 
 

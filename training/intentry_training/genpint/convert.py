@@ -34,9 +34,8 @@ def prepare_namer(name: str, progress: Progress = silent) -> Path:
 def _fingerprint(source: models.Source) -> str:
     folders = [Path(source.base), *([source.adapter] if source.adapter else [])]
     weights = [path for folder in folders for path in sorted(folder.glob("*.safetensors"))]
-    return hashlib.sha256(" ".join([source.base, *map(sha256_of, weights)]).encode()).hexdigest()[
-        :12
-    ]
+    parts = " ".join([source.base, *map(sha256_of, weights)])
+    return hashlib.sha256(parts.encode()).hexdigest()[:12]
 
 
 def _convert(source: models.Source, out: Path, progress: Progress) -> None:
@@ -49,6 +48,8 @@ def _convert(source: models.Source, out: Path, progress: Progress) -> None:
     if source.adapter:
         from peft import PeftModel
 
+        # FlanT5's are not tied, whatever its loaded config says, and PEFT warns of that.
+        model.config.tie_word_embeddings = model.lm_head.weight is model.shared.weight
         model = PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
     progress(_STAGE, 2, 3)
     converter = TransformersConverter(source.base)

@@ -1,0 +1,93 @@
+"""Which messages FlanT5 is shown, and which of its proposals fits the cluster best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentry.errors import InputError
+from intentry.model.encoder import Encoder
+from intentry.naming.generator import Proposal
+from intentry.naming.privacy import without_personal_data
+from intentry.naming.style import words_in
+from intentry.vectors import Floats, unit
+
+MAX_WORDS = 5
+_SAMPLE = 48  # messages that stand for a cluster of any size
+_SETS = 2
+_MESSAGES_A_SET = 3
+_NEIGHBOURS = 3
+_SAME_INTENT = 0.95  # a centre this close is the cluster itself, not a neighbour
+_NEIGHBOUR_WEIGHT = 0.3
+_LIKELIHOOD_WEIGHT = 0.01
+_LEAST_SUPPORT = 0.35  # a sound name's mean cosine to the messages
+
+_ARTICLES = {"a", "an", "the"}
+_DANGLING = _ARTICLES | {"and", "or", "of", "to", "for", "with", "my", "your", "is"}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Distinct messages of one cluster, with no personal data."""
+
+    texts: list[str]
+    embeddings: Floats
+    centre: Floats
+
+    @classmethod
+    def of(cls, texts: Sequence[str], encoder: Encoder) -> "Sample":
+        if not any(map(str.strip, texts)):
+            raise InputError("Expected at least one message with text to name, but got none.")
+        distinct = list(dict.fromkeys(filter(str.strip, texts)))
+        rows = np.linspace(0, len(distinct) - 1, min(_SAMPLE, len(distinct)), dtype=int)
+        kept = without_personal_data([distinct[row] for row in rows])
+        embeddings = encoder.embed(kept)
+        return cls(kept, embeddings, unit(embeddings.mean(0)))
+
+    def neighbours(self, centres: Floats) -> Floats:
+        """The few of `centres` that a name must set this cluster apart from."""
+        similarities = centres @ self.centre
+        others = np.flatnonzero(similarities < _SAME_INTENT)
+        return centres[others[np.argsort(-similarities[others])[:_NEIGHBOURS]]]
+
+    def typical_sets(self) -> list[list[str]]:
+        """The messages nearest the centre, a few for each prompt."""
+        order = np.argsort(-self.embeddings @ self.centre, kind="stable")
+        typical = [self.texts[row] for row in order[: _SETS * _MESSAGES_A_SET]]
+        return [typical[at:][:_MESSAGES_A_SET] for at in range(0, len(typical), _MESSAGES_A_SET)]
+
+
+@dataclass(frozen=True)
+class Wording:
+    words: list[str]
+    weak: bool
+
+
+def rank(
+    proposals: Sequence[Proposal], sample: Sample, neighbours: Floats, encoder: Encoder
+) -> list[Wording]:
+    """Best first: near the cluster's centre, far from its neighbours', and likely to FlanT5."""
+    likelihoods: dict[str, float] = {}
+    for proposal in proposals:
+        if name := " ".join(shortened(words_in(proposal.text))):
+            likelihoods[name] = np.logaddexp(
+                likelihoods.get(name, -np.inf), proposal.log_probability
+            )
+    names = list(likelihoods)
+    embeddings = encoder.embed(names)
+    fit = embeddings @ sample.centre
+    rival = (embeddings @ neighbours.T).max(1, initial=0)
+    scores = fit - _NEIGHBOUR_WEIGHT * rival
+    scores += _LIKELIHOOD_WEIGHT * np.array(list(likelihoods.values()))
+    weak = (fit < rival) | (embeddings @ sample.embeddings.mean(0) < _LEAST_SUPPORT)
+    order = np.argsort(-scores, kind="stable")
+    return [Wording(names[row].split(), bool(weak[row])) for row in order]
+
+
+def shortened(words: list[str]) -> list[str]:
+    """At most `MAX_WORDS`, without ending in mid-phrase."""
+    if len(words) > MAX_WORDS:
+        words = [word for word in words if word not in _ARTICLES][:MAX_WORDS]
+    while words and words[-1] in _DANGLING:
+        words = words[:-1]
+    return words
