@@ -1,7 +1,6 @@
 """Files, through fsspec: a local folder or an object store."""
 
 import os
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -67,15 +66,12 @@ class Storage:
         with suppress(FileNotFoundError):
             self._files.rm(self._path(key), recursive=True)
 
-    @contextmanager
-    def local_path(self, key: str) -> Iterator[Path]:
-        """The file, on this machine and where only this user can read it."""
+    def local_path(self, key: str, scratch: Path) -> Path:
+        """The file on this machine: where it lies, or else downloaded into `scratch`."""
         if self._local:
-            yield Path(self._path(key))
-            return
-        with tempfile.TemporaryDirectory(prefix="intentry-") as folder:
-            self._files.get_file(self._path(key), f"{folder}/file")
-            yield Path(folder, "file")
+            return Path(self._path(key))
+        self._files.get_file(self._path(key), str(scratch / "download"))
+        return scratch / "download"
 
     def _path(self, key: str) -> str:
         return f"{self._root}/{key}"

@@ -16,6 +16,7 @@ from intentry_service.edge.exchange import JSON, Exchange
 from intentry_service.edge.lifecycle import in_background
 from intentry_service.edge.policy import UPLOADS
 from intentry_service.errors import ApiError, invalid_request
+from intentry_service.review import routes as review
 from intentry_service.settings import Settings
 from intentry_service.worker import openapi, routes
 from intentry_service.worker.context import Context
@@ -38,6 +39,7 @@ def create_app() -> FastAPI:
     app.add_exception_handler(HTTPException, _raise_for_the_edge)
     app.add_exception_handler(Exception, _raise_for_the_edge)
     app.include_router(routes.router)
+    app.include_router(review.router)
     app.include_router(openapi.router)
     return app
 

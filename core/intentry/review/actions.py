@@ -1,0 +1,90 @@
+"""What a reviewer can decide. `candidate` is always a candidate's id."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+
+# One line of visible text.
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^\P{Cc}*$"),
+]
+
+
+class _Action(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Accept(_Action):
+    """Make it a new intent, under `name` or the name that it has."""
+
+    action: Literal["accept"] = "accept"
+    candidate: str
+    name: Name | None = None
+
+
+class Rename(_Action):
+    action: Literal["rename"] = "rename"
+    candidate: str
+    name: Name
+
+
+class Add(_Action):
+    """Give its messages to an intent that the model already has."""
+
+    action: Literal["add"] = "add"
+    candidate: str
+    intent: str
+
+
+class Reject(_Action):
+    """Later runs do not propose it again."""
+
+    action: Literal["reject"] = "reject"
+    candidate: str
+
+
+class Merge(_Action):
+    """Take in the messages of other, undecided candidates."""
+
+    action: Literal["merge"] = "merge"
+    candidate: str
+    others: list[str] = Field(min_length=1)
+
+
+class Split(_Action):
+    """Move `messages` to a new candidate. Without them, it is cut where it parts best."""
+
+    action: Literal["split"] = "split"
+    candidate: str
+    messages: list[int] | None = Field(None, min_length=1)
+    name: Name | None = None  # of the new candidate
+
+
+class Drop(_Action):
+    """Leave single messages out of its examples."""
+
+    action: Literal["drop"] = "drop"
+    candidate: str
+    messages: list[int] = Field(min_length=1)
+
+
+class Answer(_Action):
+    """A guided question's answer: of the clusters `shown`, those `chosen` belong with it."""
+
+    action: Literal["answer"] = "answer"
+    candidate: str
+    shown: list[str] = Field(max_length=20)
+    chosen: list[str] = Field(max_length=20)
+
+
+class Undo(_Action):
+    action: Literal["undo"] = "undo"
+    decision: int  # its number
+
+
+Action = Annotated[
+    Accept | Rename | Add | Reject | Merge | Split | Drop | Answer | Undo,
+    Field(discriminator="action"),
+]
+ACTION: TypeAdapter[Action] = TypeAdapter(Action)

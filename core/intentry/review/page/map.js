@@ -1,0 +1,59 @@
+// The 2-D map: a disc for each cluster, and a dot for some of its messages.
+
+const MAP_SIZE = 400;
+const LABEL = { letter: 6.2, height: 13, letters: 24 };
+
+function clusterMap(run, chosenId, choose) {
+  const clusters = [
+    ...run.intents.map((intent) => ({ ...intent, sources: [intent.id], verdict: "known" })),
+    ...run.candidates.filter((candidate) => candidate.id !== chosenId),
+    ...run.candidates.filter((candidate) => candidate.id === chosenId),
+  ];
+  const discsOf = (cluster) =>
+    cluster.sources.map((id) => {
+      const { x, y, radius } = run.discs[id];
+      return { cx: x * MAP_SIZE, cy: y * MAP_SIZE, r: radius * MAP_SIZE };
+    });
+  const disc = (cluster, place) => {
+    const id = cluster.verdict !== "known" && cluster.id;
+    return h(
+      `circle.disc.${cluster.verdict}.${id === chosenId ? "chosen" : ""}`,
+      { ...place, "data-id": id, onclick: () => id && choose(id) },
+      h("title", `${cluster.name}: ${counted(cluster.size, "message")}`),
+    );
+  };
+  const dots = (cluster) =>
+    h(`path.${cluster.verdict}`, {
+      d: cluster.points.map(([x, y]) => `M${x * MAP_SIZE} ${y * MAP_SIZE}h0`).join(""),
+      "stroke-width": clusters.length > 60 ? 1.5 : 3.2,
+    });
+  const importance = (one) => [one.id === chosenId, one.verdict !== "known", one.size];
+  const byImportance = clusters.toSorted(
+    (a, b) => importance(b).map((value, at) => value - importance(a)[at]).find(Boolean) ?? 0,
+  );
+  return h(
+    "svg.map",
+    { viewBox: `-24 -14 ${MAP_SIZE + 48} ${MAP_SIZE + 36}`, role: "img", "aria-label": "Clusters" },
+    clusters.map((cluster) => discsOf(cluster).map((place) => disc(cluster, place))),
+    clusters.map(dots),
+    mapLabels(byImportance.slice(0, 30).map((cluster) => [cluster, discsOf(cluster)[0]])),
+  );
+}
+
+/** Names under or over their discs. One that would cover an earlier one is left out. */
+function mapLabels(placed) {
+  const taken = [];
+  return placed.map(([{ name, verdict }, { cx, cy, r }]) => {
+    const text = name.length > LABEL.letters ? `${name.slice(0, LABEL.letters - 1)}…` : name;
+    const half = (text.length * LABEL.letter) / 2;
+    const x = Math.min(Math.max(cx, half - 20), MAP_SIZE + 20 - half);
+    const isFree = (y) =>
+      taken.every(
+        (other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > LABEL.height,
+      );
+    const y = [cy + r + 11, cy - r - 3].find(isFree);
+    if (y === undefined) return null;
+    taken.push({ x, y, half });
+    return h(`text.${verdict}`, { x, y }, text);
+  });
+}

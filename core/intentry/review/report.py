@@ -1,0 +1,67 @@
+"""The review page, and the same view as a read-only file. Each is one HTML document."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Template
+from pydantic import TypeAdapter
+
+from intentry.discovery.outcome import Discovery
+from intentry.review.decisions import Review
+from intentry.review.sheet import Sheet, make_sheet
+from intentry.review.views import CandidateDetail, RunView, candidate_detail, run_view
+
+_VIEWING = ("dom", "map", "overview", "candidates", "keys")
+_DECIDING = ("api", "dialogs", "decide", "guided", "jobs", "models", "app")
+
+
+@dataclass(frozen=True)
+class Page:
+    html: str
+    policy: str  # its content security policy: only its own script and style, by their hashes
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    run: RunView
+    details: dict[str, CandidateDetail]
+
+
+def review_page() -> Page:
+    return _page([*_VIEWING, *_DECIDING], snapshot=None)
+
+
+def report_page(sheet: Sheet, review: Review) -> Page:
+    run = run_view(sheet.contents, review)
+    details = {one.id: candidate_detail(sheet, review.groups[one.id]) for one in run.candidates}
+    return _page([*_VIEWING, "report"], _Snapshot(run, details))
+
+
+def write_report(discovery: Discovery, path: Path) -> None:
+    """Write a run as one HTML file that needs no server and loads nothing."""
+    sheet = make_sheet(discovery)
+    path.write_text(report_page(sheet, Review(sheet.contents)).html, encoding="utf-8")
+
+
+def _page(scripts: list[str], snapshot: _Snapshot | None) -> Page:
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in scripts)
+    style = _asset("base.css") + _asset("review.css")
+    server = "'none'" if snapshot else "'self'"
+    policy = (
+        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
+        f"connect-src {server}; base-uri 'none'; form-action 'none'"
+    )
+    data = TypeAdapter(_Snapshot).dump_python(snapshot, mode="json") if snapshot else None
+    template = Template(_asset("page.html"), autoescape=True)
+    return Page(template.render(script=script, style=style, policy=policy, snapshot=data), policy)
+
+
+def _asset(name: str) -> str:
+    return (files("intentry.review") / "page" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,198 @@
+"""What the review page and the report show, as plain data."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from intentry.discovery.results import Candidate, Coverage, Message, NearIntent, Trend
+from intentry.review import geometry, merger
+from intentry.review.decisions import Group, Review, Verdict
+from intentry.review.layout import Disc
+from intentry.review.sheet import UNHANDLED, Contents, Sheet
+
+_POINTS_ON_THE_MAP = 3000
+_NEAREST = 3
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What accepting a candidate would do to this log's rows."""
+
+    recovers: int  # rows that get no intent today
+    takes: dict[str, int]  # rows that an intent gets today, by that intent
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Discovery's figures for a whole cluster. A split or a merge makes them void."""
+
+    trend: Trend
+    weak: bool
+    filler: bool
+    conversations: int | None
+    cohesion: float
+    thumbs_down: int
+    alternatives: list[str]  # other names
+
+
+@dataclass(frozen=True)
+class CandidateView:
+    id: str
+    name: str
+    verdict: Verdict
+    target: str | None  # the intent that it was added to
+    size: int  # rows of the log
+    effect: Effect
+    example: str
+    evidence: Evidence | None
+    undo: int | None  # the number of the decision that an undo would take back
+    sources: list[str]  # keys of its discs on the map
+    points: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class IntentView:
+    id: str
+    name: str
+    size: int
+    points: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class RunView:
+    model: str
+    revision: int  # send it back with a decision
+    coverage: Coverage
+    candidates: list[CandidateView]  # the most useful first
+    intents: list[IntentView]
+    discs: dict[str, Disc]
+    repeated: list[Message]  # the commonest out-of-scope messages
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class MessageView:
+    id: int
+    text: str
+    count: int
+    intent: str | None  # what /detect answers now
+    dropped: bool
+
+
+@dataclass(frozen=True)
+class CandidateDetail:
+    id: str
+    nearest_intents: list[NearIntent]
+    messages: list[MessageView]  # the most typical first
+
+
+@dataclass(frozen=True)
+class ClusterSketch:
+    id: str
+    name: str
+    is_intent: bool  # known or accepted; a candidate can join only one of those
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class QuestionView:
+    candidate: ClusterSketch
+    options: list[ClusterSketch]
+
+
+def run_view(contents: Contents, review: Review) -> RunView:
+    findings = contents.findings
+    found = {candidate.id: candidate for candidate in findings.clusters}
+    ranks = {id: rank for rank, id in enumerate(found)}
+    groups = [group for group in review.groups.values() if group.verdict != "merged"]
+    groups.sort(key=lambda group: ranks[group.sources[0]])
+    step = 1 + len(contents.entries) // _POINTS_ON_THE_MAP
+    return RunView(
+        model=findings.model,
+        revision=review.revision,
+        coverage=findings.coverage,
+        candidates=[
+            CandidateView(
+                id=group.id,
+                name=group.name,
+                verdict=group.verdict,
+                target=group.target,
+                size=(effect := effect_of(contents, group)).recovers + sum(effect.takes.values()),
+                effect=effect,
+                example=contents.entries[group.kept[0]].text,
+                evidence=_evidence(found[group.id], group) if _is_whole(contents, group) else None,
+                undo=_undoable(review, group),
+                sources=list(group.sources),
+                points=[contents.entries[message].point for message in group.kept[::step]],
+            )
+            for group in groups
+        ],
+        intents=[
+            IntentView(one.id, one.name, one.size, contents.intent_points[one.id][::step])
+            for one in findings.intents
+        ],
+        discs=contents.discs,
+        repeated=findings.repeated,
+        notes=findings.notes,
+    )
+
+
+def effect_of(contents: Contents, group: Group) -> Effect:
+    rows: Counter[str] = Counter()
+    for message in group.messages:
+        entry = contents.entries[message]
+        if entry.unlisted:
+            rows.update(entry.unlisted)
+        if message not in group.dropped:
+            rows[entry.intent or UNHANDLED] += entry.count
+    recovers = rows.pop(UNHANDLED, 0)
+    return Effect(recovers, dict(rows.most_common()))
+
+
+def candidate_detail(sheet: Sheet, group: Group) -> CandidateDetail:
+    intents, entries = sheet.contents.findings.intents, sheet.contents.entries
+    similarities = sheet.intent_centres @ geometry.centre(sheet, group)
+    nearest = [
+        NearIntent(intents[row].name, round(float(similarities[row]), 2))
+        for row in (-similarities).argsort()[:_NEAREST]
+    ]
+    messages = [
+        MessageView(
+            id, entries[id].text, entries[id].count, entries[id].intent, id in group.dropped
+        )
+        for id in group.messages
+    ]
+    return CandidateDetail(group.id, nearest, messages)
+
+
+def question_view(sheet: Sheet, review: Review) -> QuestionView | None:
+    def sketch(id: str) -> ClusterSketch:
+        if id in review.intents:
+            examples = sheet.contents.intent_examples[id][: merger.SHOWN]
+            return ClusterSketch(id, review.intents[id], True, examples)
+        group = review.groups[id]
+        examples = [sheet.contents.entries[one].text for one in group.kept[: merger.SHOWN]]
+        return ClusterSketch(id, group.name, group.verdict == "accepted", examples)
+
+    question = geometry.next_question(sheet, review)
+    return QuestionView(sketch(question[0]), list(map(sketch, question[1]))) if question else None
+
+
+def _is_whole(contents: Contents, group: Group) -> bool:
+    return list(group.messages) == contents.listed.get(group.id)
+
+
+def _evidence(found: Candidate, group: Group) -> Evidence:
+    return Evidence(
+        trend=found.trend,
+        weak=found.weak and not group.renamed,
+        filler=found.filler,
+        conversations=found.conversations,
+        cohesion=found.cohesion,
+        thumbs_down=found.thumbs_down,
+        alternatives=found.alternatives,
+    )
+
+
+def _undoable(review: Review, group: Group) -> int | None:
+    standing = group.decision and review.can_undo(review.decisions[group.decision - 1])
+    return group.decision if standing else None

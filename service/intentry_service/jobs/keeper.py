@@ -1,0 +1,125 @@
+"""Each worker's background chores: starting the queue, taking over from the dead, and retention."""
+
+import re
+import threading
+import time
+from collections.abc import Callable
+
+from intentry.errors import IntentryError
+from intentry_service import metrics
+from intentry_service.jobs.queue import Queue
+from intentry_service.jobs.workshop import JOB_ID, SCRATCH, UPLOADS, WORK, Workshop, time_of
+from intentry_service.logs import log
+from intentry_service.store.database import DatabaseDown
+from intentry_service.store.jobs import ACTIVE
+from intentry_service.store.storage import Storage
+from intentry_service.store.tables import workers
+
+_DAY = 24 * 3600
+_BEATS_IN_A_LEASE = 6
+_MAX_SECONDS_BETWEEN_ROUNDS = 5
+_GAVE_UP = (
+    "The job's worker ended in mid-job again and again, which is often for lack of memory. "
+    "Give the worker more, or send a smaller log."
+)
+
+
+class Keeper:
+    def __init__(self, workshop: Workshop, queue: Queue) -> None:
+        self._workshop = workshop
+        self._queue = queue
+        self._lease = workshop.settings.worker_lease_seconds
+        self._pause = min(self._lease / _BEATS_IN_A_LEASE, _MAX_SECONDS_BETWEEN_ROUNDS)
+        self._silent_since: dict[tuple[str, float | None], float] = {}
+        # Apart, so that slow storage cannot make a live worker look dead.
+        self._threads = [
+            threading.Thread(target=self._repeat, args=[chore], name="keeper", daemon=True)
+            for chore in (self._watch_workers, self._tidy)
+        ]
+
+    def start(self) -> None:
+        try:
+            self._queue.start()
+        except DatabaseDown as error:  # naming needs no database, so the worker starts anyway
+            log.warning("%s", error)
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._workshop.stopping.set()
+        for thread in self._threads:
+            thread.join(_MAX_SECONDS_BETWEEN_ROUNDS)
+        self._queue.stop()
+
+    def _repeat(self, chore: Callable[[], None]) -> None:
+        complaint = ""
+        while True:
+            try:
+                chore()
+                complaint = ""
+            except Exception as error:
+                known = isinstance(error, IntentryError)
+                cause = str(error) if known else type(error).__name__
+                if cause != complaint:
+                    log.warning("Housekeeping failed: %s", cause, exc_info=not known)
+                complaint = cause
+            if self._workshop.stopping.wait(self._pause):
+                return
+
+    def _watch_workers(self) -> None:
+        """Re-queue the work of a worker whose beat has not changed for a whole lease.
+
+        Only this machine's clock is read, and an outage of the database restarts the count.
+        """
+        earlier, self._silent_since = self._silent_since, {}
+        if not self._queue.started:
+            self._queue.start()
+        me, now = self._queue.worker_id, time.monotonic()
+        with self._workshop.database.writing() as connection:
+            gone = workers.c.beat < time.time() - _DAY
+            connection.execute(workers.delete().where((workers.c.id == me) | gone))
+            connection.execute(workers.insert().values(id=me, beat=time.time()))
+            beats = {row.id: row.beat for row in connection.execute(workers.select())}
+        for worker in self._queue.busy_workers() - {me}:
+            beat = (worker, beats.get(worker))
+            self._silent_since[beat] = earlier.get(beat, now)
+            if now - self._silent_since[beat] >= self._lease:
+                log.warning("Taking over the jobs of worker %s, which has gone silent", worker)
+                self._queue.take_over(worker)
+
+    def _tidy(self) -> None:
+        if not self._queue.started:
+            return
+        workshop = self._workshop
+        active = workshop.jobs.find(states=ACTIVE)
+        for kind in ("discover", "retrain"):
+            metrics.ACTIVE_JOBS.labels(kind).set(sum(job.kind == kind for job in active))
+        latest = workshop.jobs.find("discover", ["done"], limit=1)
+        if latest:
+            metrics.LAST_DISCOVERY.set(latest[0].ended or 0)
+        # An earlier run's open candidates come back in the latest, if they still matter.
+        metrics.REVIEW_BACKLOG.set(workshop.runs.undecided().get(latest[0].id, 0) if latest else 0)
+        for job in active:
+            if self._queue.gave_up(job.id):
+                workshop.jobs.end(job.id, "failed", error=_GAVE_UP)
+        self._expire()
+        self._sweep()
+
+    def _expire(self) -> None:
+        before = time.time() - self._workshop.settings.retention_days * _DAY
+        for job in self._workshop.jobs.find(ended_before=before):
+            self._queue.forget(job.id)
+            self._workshop.runs.delete(job.id, forget=False)
+        self._workshop.models.expire(before)
+
+    def _sweep(self) -> None:
+        """Delete what killed processes left behind."""
+        workshop, storage = self._workshop, self._workshop.storage
+        scratch = Storage(workshop.settings.data_dir.absolute()).names(SCRATCH)
+        for id in {*storage.names(UPLOADS), *storage.names(WORK), *scratch}:
+            if re.match(JOB_ID, id):
+                job = workshop.jobs.get(id)
+                # With no row yet, it is an upload on its way, unless its time is long up.
+                abandoned = time.time() - time_of(id) > 2 * workshop.settings.upload_seconds
+                if not job.active if job else abandoned:
+                    workshop.clear(id)

@@ -1,0 +1,150 @@
+"""The jobs as DBOS workflows. A checkpoint holds ids, versions and counts, never a message."""
+
+import hashlib
+import socket
+from functools import partial
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, SetWorkflowID
+
+from intentry_service.jobs.discovering import Discovering
+from intentry_service.jobs.retraining import Retraining
+from intentry_service.jobs.workshop import Workshop
+from intentry_service.store.database import DatabaseDown, outages_reported
+from intentry_service.store.jobs import Job
+
+_APPLICATION = "intentry"
+# DBOS resumes a job only under the version that began it. Raise it when the steps change.
+_WORKFLOWS_VERSION = "1"
+_MAX_RESTARTS = 5  # a job that keeps killing its worker is given up
+_POLL_SECONDS = 0.5
+
+
+class Queue:
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        # The same after a restart, so that a worker takes its own jobs up again at once.
+        folder = hashlib.sha256(bytes(workshop.settings.data_dir.absolute())).hexdigest()[:8]
+        self.worker_id = f"{socket.gethostname()}-{folder}"
+        self.started = False
+        # Unlike DBOS's own calls, a client's fail at once when the database is down.
+        self._client = DBOSClient(
+            system_database_engine=workshop.database.engine,
+            application_name=_APPLICATION,
+            serializer=DBOSPortableJSONSerializer(),
+            lazy=True,
+            retry_connection_errors=False,
+        )
+
+    def start(self) -> None:
+        database = self._workshop.database
+        database.migrate()
+        DBOS(
+            config={
+                "name": _APPLICATION,
+                "system_database_url": database.url.render_as_string(hide_password=False),
+                "application_version": _WORKFLOWS_VERSION,
+                "executor_id": self.worker_id,
+                "serializer": DBOSPortableJSONSerializer(),  # not pickle
+                "sys_db_pool_size": 8,
+                "use_listen_notify": False,
+                "log_level": "WARNING",
+            }
+        )
+        DBOS.logger.handlers.clear()
+        DBOS.logger.propagate = True
+        try:
+            _register_workflows(self._workshop)
+            with outages_reported():
+                DBOS.launch()
+                register = partial(DBOS.register_queue, polling_interval_sec=_POLL_SECONDS)
+                register("discover", worker_concurrency=1)  # each holds a whole log in memory
+                register("shards", worker_concurrency=2)  # the second fills the gap between polls
+                register("retrain", global_concurrency=1)
+        except BaseException:
+            DBOS.destroy(destroy_registry=True)
+            raise
+        self.started = True
+
+    def stop(self) -> None:
+        if self.started:
+            DBOS.destroy(destroy_registry=True)
+
+    def check_started(self) -> None:
+        if not self.started:
+            raise DatabaseDown("The database has not answered since this worker started.")
+
+    def submit(self, job: Job) -> Job:
+        options: EnqueueOptions = {
+            "workflow_name": job.kind,
+            "queue_name": job.kind,
+            "workflow_id": job.id,
+            "app_version": _WORKFLOWS_VERSION,
+        }
+
+        def enqueue(connection: sa.Connection) -> None:
+            self._client.enqueue_in_transaction(connection, options, job.id)
+
+        submitted = self._workshop.jobs.submit(job, enqueue)
+        DBOS.wake_queue(job.kind)
+        return submitted
+
+    def cancel(self, id: str) -> None:
+        """Steps that are running stop at their next progress report."""
+        self._workshop.jobs.end(id, "cancelled")
+        self._workshop.clear(id)
+        with outages_reported():
+            self._client.cancel_workflow(id, cancel_children=True)
+
+    def forget(self, id: str) -> None:
+        """Delete an ended job's checkpoints."""
+        with outages_reported():
+            self._client.delete_workflow(id, delete_children=True)
+
+    def busy_workers(self) -> set[str]:
+        with outages_reported():
+            running = self._client.list_workflows(
+                status="PENDING", load_input=False, load_output=False
+            )
+        return {workflow.executor_id for workflow in running if workflow.executor_id}
+
+    def take_over(self, worker_id: str) -> None:
+        DBOS.recover_workflows([worker_id])
+
+    def gave_up(self, id: str) -> bool:
+        """Whether DBOS will no longer run the job, or one of its shards."""
+        states = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+        with outages_reported():
+            return bool(
+                self._client.list_workflows(
+                    workflow_id_prefix=id, status=states, load_input=False, load_output=False
+                )
+            )
+
+
+def _register_workflows(workshop: Workshop) -> None:
+    discovering, retraining = Discovering(workshop), Retraining(workshop)
+    workflow = partial(DBOS.workflow, max_recovery_attempts=_MAX_RESTARTS)
+    step = DBOS.step(name="step")(lambda id, work: workshop.attempt(id, work))
+
+    @workflow(name="embed")
+    def embed(id: str, version: str, number: int) -> None:
+        step(id, partial(discovering.embed, version, number))
+
+    @workflow(name="discover")
+    def discover(id: str) -> None:
+        shards = step(id, discovering.mask)
+        version = shards and step(id, workshop.pin_model)
+        if not version:
+            return
+        for number in range(shards):
+            with SetWorkflowID(f"{id}-{number}"):
+                DBOS.enqueue_workflow("shards", embed, id, version, number)
+        if step(id, discovering.await_shards):
+            step(id, partial(discovering.finish, version))
+
+    @workflow(name="retrain")
+    def retrain(id: str) -> None:
+        version = step(id, workshop.pin_model)
+        if trained := version and step(id, partial(retraining.train, version)):
+            step(id, partial(retraining.finish, version, *trained))

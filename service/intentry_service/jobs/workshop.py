@@ -1,0 +1,144 @@
+"""What jobs and review routes work with, and how a job's step meets faults and cancellation."""
+
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from intentry.data.redaction import mask
+from intentry.errors import IntentryError
+from intentry.progress import Progress
+from intentry_service.logs import log
+from intentry_service.store.database import Database, DatabaseDown
+from intentry_service.store.jobs import Job, Jobs
+from intentry_service.store.models import Models
+from intentry_service.store.runs import Runs
+from intentry_service.store.storage import Storage
+from intentry_service.worker.context import Context
+
+Outcome = TypeVar("Outcome")
+JOB_ID = r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{10}$"
+UPLOADS, WORK, SCRATCH = "uploads", "work", "scratch"  # each holds a folder for each job
+_ID_TIME = "%Y%m%d-%H%M%S"
+_SECONDS_BETWEEN_REPORTS = 0.5
+_SECONDS_BETWEEN_TRIES = 2
+
+
+class _JobEnded(BaseException):
+    """The job was cancelled, or failed in another step."""
+
+
+class WorkerStopping(BaseException):
+    """Not an Exception, so DBOS records nothing and the step runs again on the next worker."""
+
+
+class Workshop:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.settings = context.settings
+        self.database = Database(self.settings)
+        self.storage = Storage(self.settings.storage)
+        self.jobs = Jobs(self.database, self.settings.max_queued_jobs)
+        self.runs = Runs(self.database, self.storage)
+        self.models = Models(self.database, context)
+        self.stopping = threading.Event()
+
+    def attempt(self, id: str, work: Callable[[Job, Progress], Outcome]) -> Outcome | None:
+        """Run one step of a job. None means that the job has ended.
+
+        It waits out a database or storage fault. Any other error fails the job here, so that no
+        error, which might quote a message, reaches DBOS's checkpoints.
+        """
+        failure = None
+        while not self.stopping.is_set():
+            try:
+                if failure:
+                    self.jobs.end(id, "failed", error=failure)
+                job = self.jobs.get(id)
+                if job is None or not job.active:
+                    self.clear(id)
+                    return None
+                return work(job, _Reporter(self, id))
+            except _JobEnded:
+                continue
+            except Exception as error:
+                if not (failure or _may_pass(error)):
+                    failure = _describe(id, error)
+                    continue
+                log.warning("Job %s waits for the database or storage", id, exc_info=True)
+                if isinstance(error, OSError):
+                    with suppress(DatabaseDown):
+                        self.jobs.report(id, f"Waiting for storage: {error.strerror}", 0, 0)
+                self.stopping.wait(_SECONDS_BETWEEN_TRIES)
+        raise WorkerStopping
+
+    def pin_model(self, job: Job, progress: Progress) -> str:
+        """A job keeps the model that it began with, through promotions and restarts."""
+        progress("Starting", 0, 0)
+        self.context.models.refresh()
+        bundle = self.context.models.current.bundle
+        self.models.publish(bundle)
+        return bundle.version
+
+    @contextmanager
+    def scratch(self, id: str) -> Iterator[Path]:
+        """A private local folder. If the process is killed, `clear` removes it later."""
+        parent = self.settings.data_dir.absolute() / SCRATCH / id
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+    def delete_upload(self, id: str) -> None:
+        self.storage.delete(f"{UPLOADS}/{id}")
+        shutil.rmtree(self.settings.data_dir / SCRATCH / id, ignore_errors=True)
+
+    def clear(self, id: str) -> None:
+        """Delete all of a job's files but its results."""
+        self.delete_upload(id)
+        self.storage.delete(f"{WORK}/{id}")
+
+
+class _Reporter:
+    """A `Progress` that writes to the job's row now and then, and stops work that is not wanted."""
+
+    def __init__(self, workshop: Workshop, id: str) -> None:
+        self._workshop = workshop
+        self._id = id
+        self._stage = ""
+        self._next_report = 0.0
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self._workshop.stopping.is_set():
+            raise WorkerStopping
+        if stage != self._stage or time.monotonic() >= self._next_report:
+            with suppress(DatabaseDown):  # the work itself can go on
+                if not self._workshop.jobs.report(self._id, stage, done, total):
+                    raise _JobEnded
+            self._stage, self._next_report = stage, time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+
+def new_job_id() -> str:
+    return f"{datetime.now(UTC):{_ID_TIME}}-{os.urandom(5).hex()}"
+
+
+def time_of(id: str) -> float:
+    return datetime.strptime(id.rpartition("-")[0], _ID_TIME).replace(tzinfo=UTC).timestamp()
+
+
+def _may_pass(error: Exception) -> bool:
+    if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
+        return error.errno is not None or isinstance(error, ConnectionError | TimeoutError)
+    return isinstance(error, DatabaseDown)
+
+
+def _describe(id: str, error: Exception) -> str:
+    if isinstance(error, IntentryError):
+        return mask(str(error)).replace("\0", "")  # a reader's message may quote a row
+    log.error("Job %s failed", id, exc_info=error)
+    return f"The job failed with {type(error).__name__}. The worker's log has more, under its id."

@@ -1,0 +1,156 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from intentry.errors import InputError
+from intentry.review.actions import Accept, Add, Answer, Drop, Merge, Reject, Rename, Split, Undo
+from intentry.review.decisions import ConflictError, Review
+from intentry.review.geometry import next_question, smaller_half
+from intentry.review.lessons import accepted_examples, lesson_of
+from intentry.review.views import run_view
+
+
+@pytest.fixture
+def review(sheet):
+    return Review(sheet.contents)
+
+
+def lessons(sheet, review):
+    return {id: lesson_of(sheet.contents, review, group) for id, group in review.groups.items()}
+
+
+def test_examples_follow_the_decisions(sheet, review):
+    first, second, third, *_ = review.groups.values()
+    review.decide(Drop(candidate=first.id, messages=[first.messages[0]]))
+    review.decide(Accept(candidate=first.id, name="  café =1 "))
+    review.decide(Add(candidate=second.id, intent="track_order"))
+    review.decide(Reject(candidate=third.id))
+
+    learnt = lessons(sheet, review)
+    texts = [entry.text for entry in sheet.contents.entries]
+    assert {one.text: one.intent for one in accepted_examples(learnt.values())} == {
+        **{texts[message]: "café =1" for message in first.messages[1:]},
+        **{texts[message]: "track_order" for message in second.messages},
+    }
+    assert [id for id, lesson in learnt.items() if lesson.memory.rejected] == [third.id]
+
+
+def test_only_a_change_to_the_same_candidate_conflicts(review):
+    first, second, third, *_ = review.groups
+    review.decide(Accept(candidate=first, name="hers"), seen=0)
+    review.decide(Reject(candidate=second), seen=0)
+    for stale in (
+        Reject(candidate=first),
+        Merge(candidate=third, others=[first]),
+        Undo(decision=1),
+    ):
+        with pytest.raises(ConflictError, match="Accepted hers"):
+            review.decide(stale, seen=0)
+    review.decide(Reject(candidate=first), seen=1)
+    assert review.revision == 3
+
+
+def test_undo_takes_back_only_the_latest_decision_on_a_candidate(review):
+    first, second, *_ = review.groups.values()
+    review.decide(Rename(candidate=first.id, name="renamed"))
+    review.decide(Reject(candidate=second.id))
+    review.decide(Accept(candidate=first.id))
+    with pytest.raises(ConflictError, match="cannot be undone"):
+        review.decide(Undo(decision=1))
+    review.decide(Undo(decision=3))
+    review.decide(Undo(decision=1))
+    assert review.groups[first.id] == first
+    assert review.groups[second.id].verdict == "rejected"
+    for again in (1, review.revision):
+        with pytest.raises(ConflictError):
+            review.decide(Undo(decision=again))
+
+
+def test_mistakes_are_refused_with_their_cause(review):
+    first, second, third, *_ = review.groups.values()
+    review.decide(Accept(candidate=third.id, name="taken"))
+    two_intents = list(review.intents)[:2]
+    for action, cause in [
+        (Accept(candidate="nobody"), "no candidate 'nobody'"),
+        (Accept(candidate=first.id, name="track_order"), "already an intent"),
+        (Accept(candidate=first.id, name="taken"), "already accepted"),
+        (Rename(candidate=first.id, name="Out_of_scope"), "marks messages with no intent"),
+        (Add(candidate=first.id, intent="nothing"), "no intent 'nothing'"),
+        (Merge(candidate=first.id, others=[first.id]), "into itself"),
+        (Merge(candidate=first.id, others=[second.id, third.id]), "already accepted"),
+        (Drop(candidate=first.id, messages=list(first.messages)), "but not all"),
+        (Split(candidate=first.id, messages=[second.messages[0]]), "not one of the examples"),
+        (Answer(candidate=first.id, shown=two_intents, chosen=two_intents), "only one intent"),
+        (Undo(decision=7), "no decision 7"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            review.decide(action)
+    assert review.revision == 1
+    for name in (" ", "two\nlines", "nul\0", "x" * 101):
+        with pytest.raises(ValidationError):
+            Rename(candidate=first.id, name=name)
+
+
+def test_a_split_parts_two_merged_candidates_again(sheet, review):
+    first, second, *_ = review.groups.values()
+    review.decide(Merge(candidate=first.id, others=[second.id]))
+    half = set(smaller_half(sheet, review.groups[first.id]))
+    likeness = [
+        len(half & {*one.messages}) / len(half | {*one.messages}) for one in (first, second)
+    ]
+    assert max(likeness) > 0.8
+
+
+def test_guided_questions_never_repeat_a_pair_and_come_to_an_end(sheet, review):
+    asked = []
+    while question := next_question(sheet, review):
+        candidate, shown = question
+        assert 1 <= len(shown) <= 5
+        asked += [frozenset([candidate, other]) for other in shown]
+        review.decide(Answer(candidate=candidate, shown=shown, chosen=[]))
+    assert len(asked) == len(set(asked)) > 5
+
+
+def test_a_guided_answer_merges_and_adds_in_one_decision(review):
+    first, second, third, *_ = review.groups
+    intent, name = next(iter(review.intents.items()))
+    review.decide(Answer(candidate=first, shown=[second, third, intent], chosen=[second, intent]))
+    assert review.groups[first].intent == name
+    assert review.holder(review.groups[second]).id == first
+    assert review.groups[third].verdict == "open"
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.data())
+def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(sheet, data):
+    review, untouched = Review(sheet.contents), Review(sheet.contents)
+    for _ in range(12):
+        group = data.draw(st.sampled_from(list(review.groups.values())))
+        fields = {"candidate": st.just(group.id)}
+        ids = st.lists(st.sampled_from(list(review.groups)), min_size=1, max_size=2)
+        some = st.lists(st.sampled_from(group.messages), min_size=1, max_size=3)
+        action = st.one_of(
+            st.builds(Accept, **fields, name=st.sampled_from([None, "a", "b"])),
+            st.builds(Reject, **fields),
+            st.builds(Merge, **fields, others=ids),
+            st.builds(Split, **fields, messages=some, name=st.none()),
+            st.builds(Drop, **fields, messages=some),
+            st.builds(Undo, decision=st.integers(1, review.revision + 1)),
+        )
+        with suppress(InputError, ConflictError):
+            review.decide(data.draw(action))
+
+    standing = [group for group in review.groups.values() if group.verdict != "merged"]
+    entries = sheet.contents.entries
+    assert sorted(one for group in standing for one in group.messages) == list(range(len(entries)))
+    dropped = sum(entries[one].count for group in standing for one in group.dropped)
+    shown = sum(candidate.size for candidate in run_view(sheet.contents, review).candidates)
+    assert shown + dropped == sheet.contents.findings.coverage.candidate
+    assert Review(sheet.contents, [one.action for one in review.decisions]).groups == review.groups
+    for decision in review.decisions[::-1]:
+        if decision.action.action != "undo" and review.can_undo(decision):
+            review.decide(Undo(decision=decision.number))
+    assert review.groups == untouched.groups

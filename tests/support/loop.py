@@ -1,0 +1,68 @@
+"""Drives jobs and reviews over HTTP."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from support.server import wait_for
+
+DEMO_LOG = Path(str(files("intentry_cli") / "demo_data" / "logs.csv"))
+
+
+def ok(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+def refusal(response):
+    return response.status_code, response.json()["error"]["code"]
+
+
+def submit(server, content=None, **options):
+    """Returns the job's id."""
+    return ok(
+        server.client.post("/discover/jobs", content=content or DEMO_LOG.read_bytes(), **options)
+    )["id"]
+
+
+def job(server, id, kind="discover"):
+    return ok(server.client.get(f"/{kind}/jobs/{id}"))
+
+
+def ended(server, id, kind="discover"):
+    wait_for(lambda: job(server, id, kind)["ended"], "the job to end")
+    return job(server, id, kind)
+
+
+def finished_run(server, content=None):
+    found = ended(server, submit(server, content))
+    assert found["state"] == "done", found
+    return found["id"]
+
+
+def view(server, run):
+    return ok(server.client.get(f"/runs/{run}"))
+
+
+def decide(server, run, action, revision=None, **fields):
+    if revision is None:
+        revision = view(server, run)["revision"]
+    body = {"revision": revision, "decision": {"action": action, **fields}}
+    return server.client.post(f"/runs/{run}/decisions", json=body)
+
+
+def messages(server, run, candidate):
+    return ok(server.client.get(f"/runs/{run}/candidates/{candidate}"))["messages"]
+
+
+def candidate_about(server, run, word):
+    """The id of the candidate that has the most messages with `word` in them."""
+    return max(
+        (candidate["id"] for candidate in view(server, run)["candidates"]),
+        key=lambda id: sum(word in one["text"].lower() for one in messages(server, run, id)),
+    )
+
+
+def delete_everything(server):
+    for one in ok(server.client.get("/discover/jobs"))["jobs"]:
+        ok(server.client.delete(f"/discover/jobs/{one['id']}"))
+        server.client.delete(f"/runs/{one['id']}?forget=true").raise_for_status()
