@@ -12,7 +12,9 @@ from intentry_cli.commands import (
     benchmark_genpint,
     check,
     convert,
+    demo,
     detect,
+    discover,
     evaluate,
     naming,
     serve,
@@ -44,9 +46,11 @@ def main() -> None:
     """Detect a chatbot's intents, discover the missing ones in its logs, and name them."""
 
 
+app.command()(demo.demo)
 app.command()(train.train)
 app.command()(serve.serve)
 app.command()(detect.detect)
+app.command()(discover.discover)
 app.add_typer(benchmark.app, name="benchmark")
 app.command()(convert.convert)
 app.command()(check.check)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, TextIO
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -49,20 +49,15 @@ class Discovery:
         for start in range(0, len(self.log.rows), _CHUNK):
             messages = self.log.rows["message"][start : start + _CHUNK]
             queries = self.embeddings[messages].astype(np.float32)
-            found = nearest(self.centres, queries, min(top_k, len(self.centres)), device)
-            for message, similarities, clusters in zip(messages, *found, strict=True):
+            for message, near in zip(messages, self._nearest(queries, top_k, device), strict=True):
                 assignment = self._assignment(message)
-                if assignment.cluster is not None:
-                    assignment.nearest = [
-                        NearCluster(self.cluster_ids[cluster], round(float(similarity), 4))
-                        for cluster, similarity in zip(clusters, similarities, strict=True)
-                    ]
+                assignment.nearest = [] if assignment.reason == "empty" else near
                 yield assignment
 
     def write_clusters(self, file: IO[bytes]) -> None:
         file.write(FINDINGS.dump_json(self.findings, indent=2))
 
-    def write_assignments(self, file: IO[str]) -> None:
+    def write_assignments(self, file: TextIO) -> None:
         """CSV, with a line for each row of the log. Open `file` with newline=""."""
 
         def rows() -> Iterator[list[str]]:
@@ -72,6 +67,17 @@ class Discovery:
                 yield [self.log.texts[message], *(cell or "" for cell in cells)]
 
         write_csv(file, ["text", "status", "intent", "cluster", "candidate", "reason"], rows())
+
+    def _nearest(self, queries: Floats, k: int, device: DeviceChoice) -> list[list[NearCluster]]:
+        if not (k and len(self.centres)):
+            return [[] for _ in queries]
+        return [
+            [
+                NearCluster(self.cluster_ids[cluster], round(float(similarity), 4))
+                for similarity, cluster in zip(*found, strict=True)
+            ]
+            for found in zip(*nearest(self.centres, queries, k, device), strict=True)
+        ]
 
     def _assignment(self, message: int) -> Assignment:
         status, reason, intent, cluster, confidence, truncated, ranking = self.answers.item(message)

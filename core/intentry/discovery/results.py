@@ -30,6 +30,7 @@ class PastCandidate:
     share: float  # of its log's rows
     weak: bool = False
     rejected: bool = False
+    merged: list[str] = field(default_factory=list)  # ids that it has replaced
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class Candidate:
     def remember(self, *, name: str | None = None, rejected: bool = False) -> PastCandidate:
         """An entry for later runs' `history`, with a reviewer's name or rejection if any."""
         weak = self.weak and name is None
-        return PastCandidate(self.id, name or self.name, self.sample, self.share, weak, rejected)
+        return PastCandidate(
+            self.id, name or self.name, self.sample, self.share, weak, rejected, self.merged
+        )
 
 
 @dataclass(frozen=True)

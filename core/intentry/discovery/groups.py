@@ -1,0 +1,39 @@
+"""A group of a log's messages, before it has an id or a name."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentry.vectors import Floats, Ints, unit
+
+_CHUNK = 20_000  # embeddings widened to float32 at a time
+
+
+@dataclass(frozen=True)
+class Group:
+    members: Ints  # places in `Log.texts`, nearest the centre first
+    similarities: Floats  # of each member to the centre
+    centre: Floats
+
+    @classmethod
+    def of(cls, members: Ints, embeddings: np.ndarray) -> "Group":
+        centre = unit(embeddings[evenly(members, _CHUNK)].sum(0, dtype=np.float32))
+        parts = np.array_split(members, -(-len(members) // _CHUNK))
+        similarities = np.concatenate([embeddings[part] @ centre for part in parts])
+        order = np.argsort(-similarities, kind="stable")
+        return cls(members[order], similarities[order], centre)
+
+
+def evenly(items: Ints, most: int) -> Ints:
+    """Up to `most` of `items`, evenly spaced, in their order."""
+    if len(items) <= most:
+        return items
+    return items[np.linspace(0, len(items) - 1, most).astype(np.int64)]
+
+
+def places_by_number(numbers: Ints) -> dict[int, Ints]:
+    """Where each number occurs, in ascending order. Negative numbers are left out."""
+    order = np.argsort(numbers, kind="stable")
+    found, starts = np.unique(numbers[order], return_index=True)
+    pairs = zip(found.tolist(), np.split(order, starts[1:]), strict=False)
+    return {number: places for number, places in pairs if number >= 0}

@@ -1,0 +1,130 @@
+"""Finds groups of messages that the labelled examples do not explain.
+
+They are found in a sample of bounded size, and the rest of the log is then sorted into them, so
+time grows in step with the log.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentry.devices import DeviceChoice
+from intentry.discovery.groups import evenly, places_by_number
+from intentry.discovery.hierarchy import granularity, group
+from intentry.discovery.log import Log
+from intentry.discovery.neighbours import nearest
+from intentry.discovery.novelty import novelty
+from intentry.discovery.space import Space
+from intentry.model.bundle import Bundle
+from intentry.progress import Progress
+from intentry.vectors import Floats, Ints, unit
+
+FEWEST_MESSAGES = 20  # distinct ones in a log
+_SAMPLE = 20_000
+_MOST_GROUPED = 5000  # of the sample's novel messages
+_MOST_EXAMPLES = 200  # of an intent
+_CHUNK = 20_000
+_SMALLEST_GROUP, _SMALLEST_SHARE = 5, 0.001
+_NOVEL = 0.045  # from which a message is novel, given many examples
+_FEW_EXAMPLES = 0.5  # added to that, over the examples an intent: few leave more phrasings out
+_GROUP_MARGIN = 0.02  # how much more novel than that a group must be on average
+_LEAST_COHESION = 0.4  # below it, a group is messages that only share being unlike everything
+_STRAY = 0.6  # times a group's median cosine to its centre
+_JOINS = 0.8  # the same, for a message that was not grouped with it
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+
+
+@dataclass(frozen=True)
+class _Found:
+    members: Ints  # rows of the sample
+    centre: Floats
+    cohesion: float
+
+
+def find_groups(
+    log: Log,
+    embeddings: np.ndarray,
+    usable: Ints,
+    bundle: Bundle,
+    device: DeviceChoice,
+    progress: Progress,
+) -> Ints:
+    """A group's number for each of `log.texts`, or -1. Only the `usable` ones get one."""
+    numbers = np.full(len(embeddings), -1)
+    if len(usable) < FEWEST_MESSAGES:
+        return numbers
+    progress("Grouping", 0, len(usable))
+    space, sample = Space.of(bundle.vectors), _sample(log, usable)
+    points = space(embeddings[sample])
+    excess = _excess_novelty(points, bundle, space, device)
+    alike = granularity(space(bundle.vectors.centres[: len(bundle.intents)]))
+    found = _groups(points, excess, 1 + np.log(log.counts[sample]), alike, device)
+    if not found:
+        return numbers
+
+    centres = np.stack([one.centre for one in found])
+    floors = _JOINS * np.array([one.cohesion for one in found])
+    for start in range(0, len(usable), _CHUNK):
+        messages = usable[start : start + _CHUNK]
+        chunk = space(embeddings[messages])
+        cosines, closest = (column[:, 0] for column in nearest(centres, chunk, 1, device))
+        near = np.flatnonzero(cosines >= floors[closest])
+        joining = near[excess[nearest(points, chunk[near], 1, device)[1][:, 0]] > 0]
+        numbers[messages[joining]] = closest[joining]
+        progress("Grouping", start + len(messages), len(usable))
+    for number, one in enumerate(found):
+        numbers[sample[one.members]] = number
+    return numbers
+
+
+def _sample(log: Log, usable: Ints) -> Ints:
+    """In random order, frequent messages sooner. Of "Order 12?" and "order 345", one is taken."""
+    waits = np.random.default_rng(0).exponential(size=len(usable)) / log.counts[usable]
+    chosen: dict[str, int] = {}
+    for message in usable[np.argsort(waits)]:
+        chosen.setdefault(_NOT_LETTERS.sub("", log.texts[message].casefold()), message)
+        if len(chosen) == _SAMPLE:
+            break
+    return np.fromiter(chosen.values(), np.int64)
+
+
+def _excess_novelty(points: Floats, bundle: Bundle, space: Space, device: DeviceChoice) -> Floats:
+    """Positive for novel points. Out-of-scope examples explain messages as an intent's do."""
+    labels = bundle.vectors.example_clusters + 1
+    kept = [evenly(rows, _MOST_EXAMPLES) for rows in places_by_number(labels).values()]
+    if not kept:
+        return np.ones(len(points), np.float32)
+    rows = np.concatenate(kept)
+    scores = novelty(points, space(bundle.vectors.examples[rows]), labels[rows], device)
+    usual_examples = np.median(np.bincount(labels)[labels])
+    return scores - _NOVEL - _FEW_EXAMPLES / max(usual_examples, 5)
+
+
+def _groups(
+    points: Floats, excess: Floats, weights: np.ndarray, alike: float, device: DeviceChoice
+) -> list[_Found]:
+    novel = np.flatnonzero(excess > 0)
+    rows = novel[:_MOST_GROUPED]
+    if len(rows) < _SMALLEST_GROUP:
+        return []
+    least_weight = _SMALLEST_SHARE * weights.sum() * len(rows) / len(novel)
+    found = []
+    for places in places_by_number(group(points[rows], alike, device)).values():
+        one = _without_strays(rows[places], points)
+        if (
+            len(one.members) >= _SMALLEST_GROUP
+            and weights[one.members].sum() >= least_weight
+            and one.cohesion >= _LEAST_COHESION
+            and excess[one.members].mean() >= _GROUP_MARGIN
+        ):
+            found.append(one)
+    return found
+
+
+def _without_strays(members: Ints, points: Floats) -> _Found:
+    own = points[members]
+    to_others = (own * unit(own.sum(0) - own)).sum(1)
+    cohesion = float(np.median(to_others))
+    kept = to_others >= _STRAY * cohesion
+    return _Found(members[kept], unit(own[kept].sum(0)), cohesion)
