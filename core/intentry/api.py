@@ -1,0 +1,70 @@
+"""A trained model, for use from Python. It runs the same code as the routes and commands."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from intentry.data.inputs import Examples, Logs, as_examples, as_records, as_texts
+from intentry.devices import DeviceChoice
+from intentry.evaluation.results import Evaluation
+from intentry.model.bundle import Bundle
+from intentry.model.detector import Detector
+from intentry.model.results import Ranked, Result
+from intentry.progress import Progress, silent
+
+# These load when first used: a program that only detects need not wait for their libraries.
+if TYPE_CHECKING:
+    from intentry.discovery.outcome import Discovery
+    from intentry.naming.namer import Name, Namer
+
+
+class Model:
+    def __init__(self, bundle: Bundle, device: DeviceChoice = "auto") -> None:
+        self.bundle = bundle
+        self._device = device
+        self._detector = Detector(bundle, device)
+
+    @property
+    def intents(self) -> list[str]:
+        return self.bundle.intents
+
+    def detect(self, texts: Iterable[str], top_k: int = 3) -> list[Result]:
+        """A result for each text, in order."""
+        return self._detector.detect(as_texts(texts), top_k)
+
+    def discover(self, logs: Logs, progress: Progress = silent) -> "Discovery":
+        """Find and name the intents that the model lacks."""
+        from intentry.discovery.discover import discover
+
+        return discover(self._detector, self._namer, as_records(logs), progress=progress)
+
+    def name(self, texts: Iterable[str]) -> "Name":
+        """Name the intent that the texts share."""
+        return self._namer.name(as_texts(texts))
+
+    def classify(
+        self, texts: Iterable[str], options: Iterable[str], examples: Examples = ()
+    ) -> list[Ranked]:
+        """For each text, the likeliest of `options`, which need not be the model's intents."""
+        from intentry.naming.classifier import Classifier
+
+        classifier = Classifier(self._namer)
+        return classifier.classify(as_texts(texts), as_texts(options), as_examples(examples))
+
+    def evaluate(self, examples: Examples, progress: Progress = silent) -> Evaluation:
+        """Score the model on examples that it was not trained on."""
+        from intentry.evaluation.evaluate import evaluate
+
+        return evaluate(self._detector, as_examples(examples), progress)
+
+    @cached_property
+    def _namer(self) -> "Namer":
+        from intentry.naming.namer import Namer
+
+        return Namer.from_bundle(self.bundle, self._detector.encoder, self._device)
+
+
+def load(path: str | Path, device: DeviceChoice = "auto") -> Model:
+    """Open a model folder. This needs neither torch nor a network."""
+    return Model(Bundle.open(path), device)

@@ -1,0 +1,31 @@
+"""Training from Python. It lives apart from `intentry`, which never imports torch."""
+
+from pathlib import Path
+from typing import Any
+
+from intentry.api import Model
+from intentry.data.inputs import Examples, Logs, as_examples, as_records
+from intentry.model.bundle import Bundle
+from intentry.progress import Progress, silent
+from intentry_training.settings import TrainSettings
+from intentry_training.train import train as train_bundle
+
+
+def train(
+    examples: Examples,
+    out: str | Path,
+    *,
+    logs: Logs = (),
+    previous: str | Path | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Model:
+    """Train a model, write it to `out` and load it. `settings` are the fields of TrainSettings.
+
+    `previous` is an earlier model's folder, whose cluster ids and names carry over.
+    """
+    chosen = TrainSettings(**settings)
+    earlier = Bundle.open(previous) if previous else None
+    rows, records = as_examples(examples), as_records(logs)
+    bundle = train_bundle(rows, records, Path(out), chosen, previous=earlier, progress=progress)
+    return Model(bundle, chosen.device)
