@@ -40,7 +40,7 @@ def overload(bench: Bench, seconds: int) -> None:
 async def _offer(bench: Bench, rate: float, seconds: int) -> tuple[Counter, float, float]:
     """Outcomes by status, the rate that was reached, and the seconds that the last answer took."""
     texts = itertools.cycle(bench.texts)
-    connections = aiohttp.TCPConnector(limit=0, keepalive_timeout=2)  # the server's is 5 s
+    connections = aiohttp.TCPConnector(limit=0)
     async with aiohttp.ClientSession(connector=connections, headers=bench.headers) as session:
 
         async def post() -> int | str:

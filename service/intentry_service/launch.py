@@ -1,5 +1,6 @@
 """Starts the server: checks what can be checked, then hands over to BentoML's supervisor."""
 
+import math
 import os
 import socket
 import tempfile
@@ -15,6 +16,7 @@ from intentry_service.logs import log
 from intentry_service.settings import PREFIX, Settings
 
 _SHARED_MEMORY = "/dev/shm"
+_KEEP_ALIVE_SECONDS = 75  # longer than proxies keep theirs, so that they close first
 
 
 def serve(host: str, port: int, options: Mapping[str, object]) -> None:
@@ -29,15 +31,24 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
     os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in given.items()})
     os.environ.pop("BENTOML_CONTAINERIZED", None)  # with it, a process that dies is not replaced
     with tempfile.TemporaryDirectory(prefix="intentry-", dir=_scratch_folder()) as home:
-        os.environ.update(BENTOML_HOME=home, BENTOML_DO_NOT_TRACK="True", BENTOML_VERBOSITY="-1")
+        os.environ.update(BENTOML_HOME=home, BENTOML_DO_NOT_TRACK="True")
+        from _bentoml_impl.server import serve_http  # the public one cannot set the timeouts
+
         from intentry_service.service import service
 
         service.working_dir = home
+        service.inject_config()
         logs.configure(settings, "supervisor")
         log.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
         if not (settings.client_keys or settings.admin_keys or settings.metrics_keys):
             log.info("No API key is set, so only programs on this machine are served")
-        service.serve_http(host=address, port=port)
+        serve_http(
+            service,
+            host=address,
+            port=port,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=math.ceil(settings.discover_seconds),
+        )
 
 
 def _scratch_folder() -> str | None:

@@ -1,6 +1,7 @@
 """Every Prometheus metric. The processes of one server write to a folder that a scrape adds up."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -47,7 +48,7 @@ MODEL = Gauge(
 MODEL_CREATED = Gauge(
     "intentry_model_created_timestamp_seconds",
     "When the model being served was trained",
-    multiprocess_mode="livemin",
+    multiprocess_mode="livemax",
 )
 MODEL_REFUSED = Gauge(
     "intentry_model_refused",
@@ -98,7 +99,8 @@ def _registry() -> CollectorRegistry:
     for file in Path(os.environ["PROMETHEUS_MULTIPROC_DIR"]).glob("gauge_live*.db"):
         pid = int(file.stem.rpartition("_")[2])
         if not _is_running(pid):
-            mark_process_dead(pid)
+            with suppress(FileNotFoundError):  # another scrape got there first
+                mark_process_dead(pid)
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
     return registry

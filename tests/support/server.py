@@ -155,7 +155,7 @@ class Server:
     def _check_for_failure(self):
         log = self.log_path.read_bytes()[self._log_start :].decode()
         assert self.process.poll() is None, f"The server exited:\n{log}"
-        assert "Cannot start" not in log and "\nTraceback" not in f"\n{log}", log
+        assert "Cannot start" not in log and "\nTraceback" not in f"\n{log}", log[-4000:]
 
 
 def is_alive(process):

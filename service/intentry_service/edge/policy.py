@@ -28,9 +28,8 @@ class Policies:
 
         upload = Policy("admin", settings.max_upload_bytes, settings.upload_seconds)
         self._admin = policy("admin")
-        self._page = policy("anyone")  # the review page's own files, which hold no data
         self._by_path = {
-            **dict.fromkeys(("/", *PROBES), self._page),
+            **dict.fromkeys(("/", *PROBES), policy("anyone")),  # the page holds no data
             **dict.fromkeys(DETECTION, policy("client", settings.detect_seconds)),
             **dict.fromkeys(("/name", "/classify", "/docs.json"), policy("client")),
             **dict.fromkeys(UPLOADS, upload),
@@ -42,6 +41,4 @@ class Policies:
         return path in self._by_path
 
     def of(self, path: str) -> Policy:
-        if path in self._by_path:
-            return self._by_path[path]
-        return self._page if path.startswith("/static/") and ".." not in path else self._admin
+        return self._by_path.get(path, self._admin)

@@ -41,9 +41,10 @@ class Shelf:
         """The bundle that every process should be serving."""
         base = self.base()
         try:
-            return self.open(self._files.cat_file(self._pointer(base)).decode().strip())
+            promoted = self._files.cat_file(self._pointer(base))
         except FileNotFoundError:
             return base
+        return self.open(promoted.decode().strip())
 
     def open(self, version: str) -> Bundle:
         """The base or a published bundle. One in an object store is downloaded once."""

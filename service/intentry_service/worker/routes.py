@@ -108,8 +108,7 @@ async def classify(request: ClassifyRequest, context: WorkerContext) -> Classify
     check_count("texts", len(request.texts), settings.max_classify_texts, "Send them in parts.")
     check_count("options", len(request.options), settings.max_texts, "Train a model instead.")
     check_count("examples", len(request.examples), 5 * settings.max_texts, "Train a model instead.")
-    namer = context.models.current.namer
-    classifier = Classifier(namer.encoder, namer.generator)
+    classifier = Classifier(context.models.current.namer)
     examples = [Example(example.text, example.intent) for example in request.examples]
 
     def work(progress: Progress) -> list[Ranked]:

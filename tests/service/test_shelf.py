@@ -1,0 +1,65 @@
+import shutil
+import uuid
+
+import pytest
+
+from intentry.errors import BundleError
+from intentry.model.bundle import Bundle
+from intentry_service.models.shelf import Shelf
+from intentry_service.settings import Settings
+
+
+@pytest.fixture(params=["folder", "object store"])
+def replica(request, small_bundle_path, tmp_path):
+    """Makes shelves that share their storage and nothing else."""
+    name = uuid.uuid4().hex
+    url = str(tmp_path / name) if request.param == "folder" else f"memory://{name}"
+
+    def shelf(model=small_bundle_path):
+        return Shelf(Settings(model=model, storage_url=url, data_dir=tmp_path / uuid.uuid4().hex))
+
+    return shelf
+
+
+def test_a_promotion_reaches_other_replicas_and_can_be_undone(replica, bundle_path):
+    shelf, other, new = replica(), replica(), Bundle.open(bundle_path)
+    base = shelf.base().version
+    shelf.publish(new)
+    assert other.wanted().version == base
+    shelf.promote(new.version)
+    assert other.wanted().clusters == new.clusters
+    assert other.wanted().namer_folder().is_dir()
+    with pytest.raises(BundleError, match="being served"):
+        shelf.remove(new.version)
+    shelf.promote(base)
+    assert other.wanted().version == base
+    shelf.remove(new.version)
+    with pytest.raises(BundleError):
+        replica().open(new.version)
+
+
+def test_a_server_given_another_model_serves_that_one(
+    replica, bundle_path, small_bundle_path, tmp_path
+):
+    promoted = Bundle.open(bundle_path)
+    replica().publish(promoted)
+    replica().promote(promoted.version)
+    manifest = shutil.copytree(small_bundle_path, tmp_path / "newer") / "manifest.json"
+    manifest.write_text(manifest.read_text().replace(replica().base().version, "newer"))
+    assert replica(manifest.parent).wanted().version == "newer"
+
+
+def test_a_damaged_bundle_cannot_be_promoted(replica, bundle_path, small_bundle_path, tmp_path):
+    copy = shutil.copytree(small_bundle_path, tmp_path / "copy")
+    (copy / "calibration.json").write_text("{}")
+    shelf, damaged = replica(bundle_path), Bundle.open(copy)
+    shelf.publish(damaged)
+    with pytest.raises(BundleError, match=r"calibration\.json does not match"):
+        shelf.promote(damaged.version)
+    assert shelf.wanted().version == shelf.base().version
+
+
+@pytest.mark.parametrize("version", ["../model", "/model", "..", "", "a\0"])
+def test_a_version_is_never_a_path(replica, version):
+    with pytest.raises(BundleError, match="letters, digits"):
+        replica().open(version)
