@@ -9,6 +9,7 @@ import typer
 from intentry.errors import IntentryError
 from intentry_cli.commands import (
     benchmark,
+    benchmark_discovery,
     benchmark_genpint,
     check,
     convert,
@@ -58,6 +59,8 @@ app.command()(evaluate.evaluate)
 app.command()(naming.name)
 app.command()(naming.classify)
 app.command()(tune_namer.tune_namer)
+benchmark.app.command()(benchmark_discovery.discovery)
+benchmark.app.command()(benchmark_discovery.discovery_scale)
 benchmark.app.command()(benchmark_genpint.names)
 benchmark.app.command()(benchmark_genpint.any_shot)
 benchmark.app.command()(benchmark_genpint.episodic)

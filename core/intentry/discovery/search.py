@@ -52,10 +52,10 @@ def find_groups(
 ) -> Ints:
     """A group's number for each of `log.texts`, or -1. Only the `usable` ones get one."""
     numbers = np.full(len(embeddings), -1)
-    if len(usable) < FEWEST_MESSAGES:
+    space, sample = Space.of(bundle.vectors), _sample(log, usable)
+    if len(usable) < FEWEST_MESSAGES or len(sample) < _SMALLEST_GROUP:
         return numbers
     progress("Grouping", 0, len(usable))
-    space, sample = Space.of(bundle.vectors), _sample(log, usable)
     points = space(embeddings[sample])
     excess = _excess_novelty(points, bundle, space, device)
     alike = granularity(space(bundle.vectors.centres[: len(bundle.intents)]))
