@@ -11,6 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from intentry.data.readers import read_examples
+from intentry_service.jobs.workshop import new_job_id
 from intentry_service.settings import Settings
 from intentry_service.store.database import Database
 from support import loop
@@ -43,7 +44,7 @@ def database(server):
 
 
 def files_under(server, *folders):
-    root = server.settings["data_dir"]
+    root = server.settings["data_dir"] / "storage"
     return [path for folder in folders for path in (root / folder).rglob("*") if path.is_file()]
 
 
@@ -112,6 +113,16 @@ def test_bad_uploads_are_told_why(server):
     assert refusal(server.client.get(f"/runs/{job['id']}")) == (404, "not_found")
 
 
+def test_an_upload_that_a_kill_cut_off_is_swept_away(server):
+    finished_run(server, b"hello there")
+    uploads = server.settings["data_dir"] / "storage" / "uploads"
+    arriving, abandoned = uploads / new_job_id(), uploads / "20200101-000000-0123456789"
+    for folder in (arriving, abandoned):
+        folder.mkdir()
+    wait_for(lambda: not abandoned.exists(), "the sweep")
+    arriving.rmdir()
+
+
 def test_personal_data_is_stored_nowhere(server, database):
     rows = [
         f"2026-03-09T10:00:00Z,{secret},my voucher code fails {secret}\n" for secret in PERSONAL
@@ -124,14 +135,16 @@ def test_personal_data_is_stored_nowhere(server, database):
     wait_for(lambda: not files_under(server, "uploads", "work"))
 
     tables = every_row(database)
-    stored = [path.read_bytes() for path in files_under(server, "runs", "database")]
+    stored = [path.read_bytes() for path in files_under(server, "runs", "../database")]
     everything = b"".join([*stored, json.dumps(tables).encode(), server.log.encode()])
     assert b"my voucher code fails" in everything
     assert not [secret for secret in PERSONAL if secret.encode() in everything]
     assert run in tables["operation_outputs"]
     assert [name for name, rows in tables.items() if "my voucher code" in rows] in ([], ["lessons"])
     for folder in ("uploads", "runs"):
-        assert stat.S_IMODE((server.settings["data_dir"] / folder).stat().st_mode) == 0o700
+        assert (
+            stat.S_IMODE((server.settings["data_dir"] / "storage" / folder).stat().st_mode) == 0o700
+        )
 
 
 def test_of_two_reviewers_at_once_one_is_told(server):

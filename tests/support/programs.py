@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -48,6 +49,14 @@ class Postgres:
 
     def crash(self):
         self._run("stop", "--mode", "immediate")
+
+    @contextmanager
+    def down(self):
+        self.crash()
+        try:
+            yield
+        finally:
+            self.start()
 
     def new_database(self):
         name, server = f"test_{uuid.uuid4().hex}", f"postgresql://test@127.0.0.1:{self._port}"

@@ -7,7 +7,7 @@ import numpy as np
 from intentry.vectors import Floats, Ints
 
 _FILLED = 0.3  # the share of the unit square that the discs cover
-_GAP = 1.12  # between two discs' centres, in sums of their radii
+_MARGIN = 0.6  # kept free around each disc for its name, in median radii
 _ROUNDS = 60
 
 
@@ -22,7 +22,7 @@ def lay_out(centres: Floats, sizes: Ints) -> list[Disc]:
     """Discs inside the unit square, with areas that follow `sizes`."""
     areas = np.maximum(sizes, max(1, sizes.max() / 100))  # the smallest stay visible
     radii = np.sqrt(areas / areas.sum() * _FILLED / np.pi)
-    places = _pushed_apart(_project(centres), radii)
+    places = _pushed_apart(_project(centres), radii + _MARGIN * np.median(radii))
     low = (places - radii[:, None]).min(axis=0)
     high = (places + radii[:, None]).max(axis=0)
     scale = (high - low).max()
@@ -60,10 +60,10 @@ def _pushed_apart(places: np.ndarray, radii: np.ndarray) -> np.ndarray:
     from scipy.spatial import KDTree
 
     for _ in range(_ROUNDS):
-        first, second = KDTree(places).query_pairs(2 * _GAP * radii.max(), output_type="ndarray").T
+        first, second = KDTree(places).query_pairs(2 * radii.max(), output_type="ndarray").T
         between = places[first] - places[second]
         distances = np.linalg.norm(between, axis=1)
-        overlaps = np.maximum(_GAP * (radii[first] + radii[second]) - distances, 0)
+        overlaps = np.maximum(radii[first] + radii[second] - distances, 0)
         pushes = between * (overlaps / np.maximum(distances, 1e-9) / 2)[:, None]
         np.add.at(places, first, pushes)
         np.subtract.at(places, second, pushes)

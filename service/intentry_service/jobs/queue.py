@@ -3,6 +3,7 @@
 import hashlib
 import socket
 from functools import partial
+from pathlib import Path
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, SetWorkflowID
@@ -20,12 +21,15 @@ _MAX_RESTARTS = 5  # a job that keeps killing its worker is given up
 _POLL_SECONDS = 0.5
 
 
+def worker_id(data_dir: Path) -> str:
+    """The same after a restart, so that a worker takes its own jobs up again at once."""
+    return f"{socket.gethostname()}-{hashlib.sha256(bytes(data_dir.absolute())).hexdigest()[:8]}"
+
+
 class Queue:
     def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
-        # The same after a restart, so that a worker takes its own jobs up again at once.
-        folder = hashlib.sha256(bytes(workshop.settings.data_dir.absolute())).hexdigest()[:8]
-        self.worker_id = f"{socket.gethostname()}-{folder}"
+        self.worker_id = worker_id(workshop.settings.data_dir)
         self.started = False
         # Unlike DBOS's own calls, a client's fail at once when the database is down.
         self._client = DBOSClient(
@@ -108,8 +112,8 @@ class Queue:
             )
         return {workflow.executor_id for workflow in running if workflow.executor_id}
 
-    def take_over(self, worker_id: str) -> None:
-        DBOS.recover_workflows([worker_id])
+    def take_over(self, worker: str) -> None:
+        DBOS.recover_workflows([worker])
 
     def gave_up(self, id: str) -> bool:
         """Whether DBOS will no longer run the job, or one of its shards."""
@@ -133,7 +137,7 @@ def _register_workflows(workshop: Workshop) -> None:
 
     @workflow(name="discover")
     def discover(id: str) -> None:
-        shards = step(id, discovering.mask)
+        shards = step(id, discovering.mask) or 0
         version = shards and step(id, workshop.pin_model)
         if not version:
             return

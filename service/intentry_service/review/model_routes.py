@@ -28,11 +28,13 @@ class ModelList(BaseModel):
 class RollbackRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    current: str | None = Field(None, description="Refuse, unless this version is being served.")
+    current: str | None = Field(
+        default=None, description="Refuse, unless this version is being served."
+    )
 
 
 class PromoteRequest(RollbackRequest):
-    force: bool = Field(False, description="Promote it even if it is held back.")
+    force: bool = Field(default=False, description="Promote it even if it is held back.")
 
 
 @router.get("/models")

@@ -45,7 +45,9 @@ function uploadLog(file, column, onProgress) {
     call.upload.onprogress = (event) => onProgress(event.loaded, event.total);
     call.onerror = () => reject(new Error(UNREACHABLE));
     call.onload = () =>
-      call.status === 202 ? resolve(call.response) : reject(new Refusal(call.status, call.response));
+      call.status === 202
+        ? resolve(call.response)
+        : reject(new Refusal(call.status, call.response));
     call.send(file);
   });
 }

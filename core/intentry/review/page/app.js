@@ -21,7 +21,11 @@ async function navigate() {
   shortcuts = [];
   try {
     const screen =
-      section === "logs" ? new LogsScreen() : section === "models" ? new ModelsScreen() : await reviewScreen(id);
+      section === "logs"
+        ? new LogsScreen()
+        : section === "models"
+          ? new ModelsScreen()
+          : await reviewScreen(id);
     await screen?.refresh();
     if (!screen || mine !== visit) return;
     fill($("main"), screen.element);
@@ -30,7 +34,14 @@ async function navigate() {
   } catch (error) {
     if (mine !== visit) return;
     if (error.status === 401) return signIn();
-    fill($("main"), h("div.narrow.stack", h("p.notice.bad", error.message), h("p", button("Try again", navigate))));
+    fill(
+      $("main"),
+      h(
+        "div.narrow.stack",
+        h("p.notice.bad", error.message),
+        h("p", button("Try again", navigate)),
+      ),
+    );
   }
 }
 
@@ -60,7 +71,10 @@ function signIn() {
     try {
       await request("GET", "/runs", undefined, key.value.trim());
     } catch (error) {
-      const refusals = { 401: "That is not one of this server's keys.", 403: "Reviewing needs an admin key." };
+      const refusals = {
+        401: "That is not one of this server's keys.",
+        403: "Reviewing needs an admin key.",
+      };
       fill(problem, refusals[error.status] ?? error.message).hidden = false;
       return;
     }

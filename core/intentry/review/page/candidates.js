@@ -13,7 +13,11 @@ class RunScreen {
     this.panel = h("section.card.panel", { id: "detail" });
     this.side = h("aside.stack");
     const ranked = h("section.card.panel", this.listHeading, this.list);
-    this.element = h("div.run.stack", this.overview, h("div.columns", ranked, this.panel, this.side));
+    this.element = h(
+      "div.run.stack",
+      this.overview,
+      h("div.columns", ranked, this.panel, this.side),
+    );
   }
 
   get chosen() {
@@ -28,11 +32,19 @@ class RunScreen {
     fill(
       this.listHeading,
       h("h3.grow", "Candidates"),
-      h("span.soft.small", this.source.actions || decided ? `${decided} of ${candidates.length} decided` : candidates.length),
+      h(
+        "span.soft.small",
+        decided ? `${decided} of ${candidates.length} decided` : candidates.length,
+      ),
     );
-    fill(this.list, candidates.map((candidate) => this.item(candidate)));
+    fill(
+      this.list,
+      candidates.map((candidate) => this.item(candidate)),
+    );
     const wanted = candidates.find(({ id }) => id === wantedId);
-    await this.choose((wanted ?? candidates.find(({ verdict }) => verdict === "open") ?? candidates[0])?.id);
+    await this.choose(
+      (wanted ?? candidates.find(({ verdict }) => verdict === "open") ?? candidates[0])?.id,
+    );
   }
 
   async choose(id) {
@@ -52,7 +64,11 @@ class RunScreen {
     if (this.chosenId !== id || this.run !== run) return; // the reviewer has moved on
     const scrolled = this.detail?.id === id ? this.panel.querySelector(".scroll").scrollTop : 0;
     this.detail = detail;
-    const messages = h("ul.scroll", detail.messages.map((message) => this.message(message)));
+    this.drawn = this.chosen;
+    const messages = h(
+      "ul.scroll",
+      detail.messages.map((message) => this.message(message)),
+    );
     fill(this.panel, this.summary(this.chosen, detail), messages);
     messages.scrollTop = scrolled;
   }
@@ -68,7 +84,11 @@ class RunScreen {
     return h(
       `li.candidate.${verdict}`,
       { id: `candidate-${id}`, role: "option", "data-id": id, onclick: () => this.choose(id) },
-      h("div.row", h("strong.grow.clip", { title: name }, name), h("span.soft.number", number(size))),
+      h(
+        "div.row",
+        h("strong.grow.clip", { title: name }, name),
+        h("span.soft.number", number(size)),
+      ),
       h(
         "div.row",
         h("span.grow.clip.soft.small", { dir: "auto" }, example),
@@ -96,7 +116,10 @@ class RunScreen {
           "div.row.wrap",
           h("h2", candidate.name),
           verdict !== "open" &&
-            h(`span.tag.${verdict}`, verdict === "added" ? `added to ${candidate.target}` : verdict),
+            h(
+              `span.tag.${verdict}`,
+              verdict === "added" ? `added to ${candidate.target}` : verdict,
+            ),
           evidence && h("span.tag.open", evidence.trend),
           evidence?.weak && h("span.tag.warn", "weak name"),
           evidence?.filler && h("span.tag", "small talk"),
@@ -116,20 +139,27 @@ class RunScreen {
       { "data-id": message.id },
       mark,
       h("span.text.grow", { dir: "auto" }, message.text),
-      drop,
       message.intent && h("span.tag.warn.clip", `now ${message.intent}`),
       message.count > 1 && h("span.soft.number", `×${number(message.count)}`),
+      drop,
     );
   }
 
   drawSide() {
-    const legend = [["known", "known"], ["open", "candidate"], ["accepted", "accepted"]].map(
-      ([tone, label]) => [h(`span.dot.${tone}`), h("span.soft.small", label)],
-    );
+    const legend = [
+      ["known", "known"],
+      ["open", "candidate"],
+      ["accepted", "accepted"],
+    ].map(([tone, label]) => [h(`span.dot.${tone}`), h("span.soft.small", label)]);
     const map = clusterMap(this.run, this.chosenId, (id) => this.choose(id));
     fill(
       this.side,
-      h("section.card.panel", { style: { flex: "none" } }, h("header.row", h("h3.grow", "Map"), legend), map),
+      h(
+        "section.card.panel",
+        { style: { flex: "none" } },
+        h("header.row", h("h3.grow", "Map"), legend),
+        map,
+      ),
       repeatedMessages(this.run),
     );
   }

@@ -17,7 +17,11 @@ class Reviewing {
       [["m"], "Add to an intent, or merge into a candidate", onChosen(this.join)],
       [["s"], "Split off the marked examples, or cut in two", onChosen(this.split)],
       [["x"], "Reject", onChosen(this.reject)],
-      [["e", "ArrowRight"], "Go to the examples, where Space marks one", () => this.marks()[0]?.focus()],
+      [
+        ["e", "ArrowRight"],
+        "Go to the examples, where Space marks one",
+        () => this.marks()[0]?.focus(),
+      ],
       [["d"], "Drop the marked examples, or the current one", onChosen(this.drop)],
       [["Escape", "ArrowLeft"], "Back to the candidates", () => this.screen.list.focus()],
       [["u"], "Undo your last decision", (event) => event.repeat || this.undoLast()],
@@ -28,8 +32,9 @@ class Reviewing {
   async refresh() {
     const { run } = this.screen;
     const latest = await get(this.path);
-    // Under an open dialog the reviewer would not see the change, and would then overwrite it.
-    if (run && (latest.revision <= this.screen.run.revision || isOccupied())) return;
+    // In mid-decision the reviewer would miss the change, and would then overwrite it.
+    const deciding = isOccupied() || this.marked().length > 0;
+    if (run && (deciding || latest.revision <= this.screen.run.revision)) return;
     if (run) toast("Another reviewer has made decisions. They are shown now.");
     await this.screen.show(latest);
   }
@@ -56,7 +61,11 @@ class Reviewing {
   actions({ verdict, undo }) {
     const action = (label, act, options) => button(label, () => this.onChosen(act), options);
     return [
-      action("Accept", this.accept, { key: "A", kind: "primary", disabled: verdict === "accepted" }),
+      action("Accept", this.accept, {
+        key: "A",
+        kind: "primary",
+        disabled: verdict === "accepted",
+      }),
       action("Rename", this.rename, { key: "R" }),
       action("Add to…", this.join, { key: "M" }),
       action("Split", this.split, { key: "S" }),
@@ -66,34 +75,46 @@ class Reviewing {
   }
 
   messageControls({ id, text }) {
-    const drop = button("Drop", () => this.onChosen((candidate) => this.drop(candidate, [id])), { kind: "quiet" });
+    const drop = button("Drop", () => this.onChosen((candidate) => this.drop(candidate, [id])), {
+      kind: "quiet",
+    });
     drop.tabIndex = -1; // the keyboard has D
     return [h("input", { type: "checkbox", value: id, "aria-label": `Mark: ${text}` }), drop];
   }
 
   /** Nothing is decided about a candidate whose preview is not on the screen yet. */
   onChosen(act) {
-    const { chosen, detail } = this.screen;
-    if (chosen && detail?.id === chosen.id) exclusively(() => act.call(this, chosen));
+    const { chosen, drawn } = this.screen;
+    if (chosen && chosen === drawn) exclusively(() => act.call(this, chosen));
   }
 
   accept({ id, verdict }) {
-    return verdict !== "accepted" && this.decide({ action: "accept", candidate: id }, this.nextOpen());
+    return (
+      verdict !== "accepted" && this.decide({ action: "accept", candidate: id }, this.nextOpen())
+    );
   }
 
   reject({ id, verdict }) {
-    return verdict !== "rejected" && this.decide({ action: "reject", candidate: id }, this.nextOpen());
+    return (
+      verdict !== "rejected" && this.decide({ action: "reject", candidate: id }, this.nextOpen())
+    );
   }
 
   rename({ id, name, evidence }) {
     const others = (evidence?.alternatives ?? []).filter((other) => other !== name);
-    askName(`Rename ${name}`, name, others, (name) => this.decide({ action: "rename", candidate: id, name }));
+    askName(`Rename ${name}`, name, others, (name) =>
+      this.decide({ action: "rename", candidate: id, name }),
+    );
   }
 
   join({ id, name }) {
     const { run, detail } = this.screen;
     const nearest = detail.nearest_intents.map(({ intent }) => intent);
-    const intent = (note) => (name) => ({ name, note, decision: { action: "add", candidate: id, intent: name } });
+    const intent = (note) => (name) => ({
+      name,
+      note,
+      decision: { action: "add", candidate: id, intent: name },
+    });
     const candidate = (other) => ({
       name: other.name,
       note: other.verdict === "open" ? "candidate" : "accepted",
@@ -101,8 +122,13 @@ class Reviewing {
     });
     const choices = [
       ...nearest.map(intent("nearest intent")),
-      ...run.candidates.filter((other) => other.id !== id && ["open", "accepted"].includes(other.verdict)).map(candidate),
-      ...run.intents.map((known) => known.name).filter((known) => !nearest.includes(known)).map(intent("intent")),
+      ...run.candidates
+        .filter((other) => other.id !== id && ["open", "accepted"].includes(other.verdict))
+        .map(candidate),
+      ...run.intents
+        .map((known) => known.name)
+        .filter((known) => !nearest.includes(known))
+        .map(intent("intent")),
     ];
     askChoice(`Add ${name} to…`, choices, "Add", ({ decision }) =>
       this.decide(decision, decision.action === "add" ? this.nextOpen() : decision.candidate),
@@ -155,19 +181,25 @@ class Reviewing {
       dialog.close();
       exclusively(() => this.undo(number));
     };
-    const rows = decisions.toReversed().map((made) =>
-      h(
-        "li.row.message",
-        h("span.text.grow", made.summary),
-        made.can_undo && button("Undo", () => undo(made.number), { kind: "quiet" }),
-        h("span.soft.small", [made.reviewer, when(made.time)].filter(Boolean).join(", ")),
-      ),
-    );
+    const rows = decisions
+      .toReversed()
+      .map((made) =>
+        h(
+          "li.row.message",
+          h("span.text.grow", made.summary),
+          made.can_undo && button("Undo", () => undo(made.number), { kind: "quiet" }),
+          h("span.soft.small", [made.reviewer, when(made.time)].filter(Boolean).join(", ")),
+        ),
+      );
     const dialog = openDialog(
       "Decisions in this run",
       [
         rows.length ? h("ol", rows) : h("p.soft", "Nothing has been decided yet."),
-        h("div.row", h("span.grow"), button("Close", () => dialog.close())),
+        h(
+          "div.row",
+          h("span.grow"),
+          button("Close", () => dialog.close()),
+        ),
       ],
       "wide",
     );
@@ -191,7 +223,9 @@ class Reviewing {
   }
 
   marked() {
-    return this.marks().filter((mark) => mark.checked).map((mark) => Number(mark.value));
+    return this.marks()
+      .filter((mark) => mark.checked)
+      .map((mark) => Number(mark.value));
   }
 }
 

@@ -48,13 +48,21 @@ function ask(title, children, confirm, submit) {
 }
 
 function askName(title, current, suggestions, submit) {
-  const input = h("input", { type: "text", value: current, required: true, maxlength: 100, "aria-label": "Name" });
+  const input = h("input", {
+    type: "text",
+    value: current,
+    required: true,
+    maxlength: 100,
+    "aria-label": "Name",
+  });
   const use = (name) => {
     input.value = name;
     input.focus();
   };
   const others = suggestions.map((name) => button(name, () => use(name)));
-  ask(title, [input, others.length > 0 && h("div.row.wrap.small", others)], "Rename", () => submit(input.value));
+  ask(title, [input, others.length > 0 && h("div.row.wrap.small", others)], "Rename", () =>
+    submit(input.value),
+  );
   input.select();
 }
 
@@ -83,7 +91,13 @@ function askChoice(title, choices, confirm, submit) {
     event.preventDefault();
     draw(place + by);
   };
-  const input = h("input", { type: "text", placeholder: "Search", "aria-label": "Search", oninput: () => draw(0), onkeydown });
+  const input = h("input", {
+    type: "text",
+    placeholder: "Search",
+    "aria-label": "Search",
+    oninput: () => draw(0),
+    onkeydown,
+  });
   ask(title, [input, list], confirm, () => {
     if (!shown.length) throw new Error("No intent or candidate has that name.");
     return submit(shown[place]);

@@ -21,17 +21,26 @@ async function guidedMerge(reviewing) {
     return h(
       "label.choice",
       h("input", { type: "checkbox", value: cluster.id, onchange }),
-      sketch(cluster, cluster.is_intent ? h("span.tag", "intent") : h("span.tag.open", "candidate")),
+      sketch(
+        cluster,
+        cluster.is_intent ? h("span.tag", "intent") : h("span.tag.open", "candidate"),
+      ),
       h("kbd", place + 1),
     );
   }
 
   async function answer({ candidate, options }, revision) {
-    const chosen = marks().filter((mark) => mark.checked).map((mark) => mark.value);
+    const chosen = marks()
+      .filter((mark) => mark.checked)
+      .map((mark) => mark.value);
     const shown = options.map(({ id }) => id);
     let outcome;
     try {
-      await reviewing.decide({ action: "answer", candidate: candidate.id, shown, chosen }, candidate.id, revision);
+      await reviewing.decide(
+        { action: "answer", candidate: candidate.id, shown, chosen },
+        candidate.id,
+        revision,
+      );
       outcome = h("span.grow.clip.soft", $("#toast").textContent);
     } catch (error) {
       outcome = h("span.grow.bad.toned", { role: "alert" }, error.message);
@@ -63,7 +72,8 @@ async function guidedMerge(reviewing) {
 
   dialog.addEventListener("keydown", (event) => {
     if (/^[1-9]$/.test(event.key)) marks()[event.key - 1]?.click();
-    if (event.key === "Enter" && event.target.matches("input")) body.querySelector(".primary").click();
+    if (event.key === "Enter" && event.target.matches("input"))
+      body.querySelector(".primary").click();
   });
   await exclusively(next);
 }

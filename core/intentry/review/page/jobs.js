@@ -3,7 +3,8 @@
 const isActive = ({ state }) => state === "queued" || state === "running";
 
 function progressCard(name, { stage, done, total }, cancel) {
-  const amount = total ? percent(done, total) : done ? number(done) : "";
+  const share = done && total ? percent(done, total) : "";
+  const amount = share || (done ? number(done) : "");
   return h(
     "div.card.padded.stack.tight.job",
     h(
@@ -12,15 +13,23 @@ function progressCard(name, { stage, done, total }, cancel) {
       h("span.soft", `${stage} ${amount}`),
       cancel && button("Cancel", cancel, { kind: "quiet" }),
     ),
-    h("progress", total ? { value: done, max: total } : {}),
+    h(
+      `div.bar.meter.${share ? "" : "unknown"}`,
+      { role: "progressbar", "aria-valuetext": `${stage} ${amount}` },
+      h("span", { style: { width: share } }),
+    ),
   );
 }
 
 /** The jobs under way, and the newest one if it failed. `path` is where they were listed. */
 function jobCards(jobs, path, refresh) {
-  const cancel = ({ id }) => () => request("DELETE", `${path}/${id}`).then(refresh);
+  const cancel =
+    ({ id }) =>
+    () =>
+      request("DELETE", `${path}/${id}`).then(refresh);
   return [
-    jobs[0]?.error && h("p.notice.bad", { role: "alert" }, h("strong", `${jobs[0].name}: `), jobs[0].error),
+    jobs[0]?.error &&
+      h("p.notice.bad", { role: "alert" }, h("strong", `${jobs[0].name}: `), jobs[0].error),
     jobs.filter(isActive).map((job) => progressCard(job.name, job.progress, cancel(job))),
   ];
 }
@@ -53,9 +62,15 @@ class LogsScreen {
       "section.card.stack.drop-zone",
       { ondragover: hover(true), ondragleave: hover(false), ondrop: hover(false) },
       h("h1", "Find the intents that your bot is missing"),
-      h("p.soft", "Drop a log here: CSV, JSON Lines, Excel, Parquet, Rasa tracker events or plain text."),
+      h(
+        "p.soft",
+        "Drop a log here: CSV, JSON Lines, Excel, Parquet, Rasa tracker events or plain text.",
+      ),
       button("Choose a log", () => picker.click(), { kind: "primary" }),
-      h("p.soft.small", "E-mail addresses and phone, card and account numbers are masked, and the file is then deleted."),
+      h(
+        "p.soft.small",
+        "E-mail addresses and phone, card and account numbers are masked, and the file is then deleted.",
+      ),
       h("details.soft.small", h("summary", "Options"), h("label.row", "Text column", this.column)),
       picker,
     );
@@ -64,7 +79,8 @@ class LogsScreen {
 
   async upload(file) {
     const show = (done, total) =>
-      (fill(this.uploading, progressCard(file.name, { stage: "Uploading", done, total })).hidden = false);
+      (fill(this.uploading, progressCard(file.name, { stage: "Uploading", done, total })).hidden =
+        false);
     try {
       show(0, file.size);
       this.awaited = (await uploadLog(file, this.column.value.trim(), show)).id;
@@ -101,8 +117,16 @@ class LogsScreen {
           h("p.soft.small", `${percent(run.coverage.known, run.coverage.rows)} known`),
         ),
         h("td.number.optional", number(run.candidates)),
-        h("td", run.undecided ? h("span.tag.open", `${run.undecided} to review`) : h("span.tag.good", "reviewed")),
-        h("td.number", button("Delete", () => this.remove(run), { kind: "quiet" })),
+        h(
+          "td",
+          run.undecided
+            ? h("span.tag.open", `${run.undecided} to review`)
+            : h("span.tag.good", "reviewed"),
+        ),
+        h(
+          "td.number",
+          button("Delete", () => this.remove(run), { kind: "quiet" }),
+        ),
       );
     const headings = [
       h("th", "Run"),

@@ -1,15 +1,30 @@
 // The keyboard. Each screen sets `shortcuts` to [keys, what they do, handler] rows.
 
 let shortcuts = [];
-const KEY_NAMES = { ArrowDown: "↓", ArrowUp: "↑", ArrowLeft: "←", ArrowRight: "→", " ": "Space", Escape: "Esc" };
+const KEY_NAMES = {
+  ArrowDown: "↓",
+  ArrowUp: "↑",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  " ": "Space",
+  Escape: "Esc",
+};
 
 function showShortcuts() {
   const rows = shortcuts.map(([keys, meaning]) =>
-    h("li.row", h("span.grow", meaning), keys.map((key) => h("kbd", KEY_NAMES[key] ?? key))),
+    h(
+      "li.row",
+      h("span.grow", meaning),
+      keys.map((key) => h("kbd", KEY_NAMES[key] ?? key)),
+    ),
   );
   const dialog = openDialog("Keyboard shortcuts", [
     rows.length ? h("ul.stack.tight", rows) : h("p.soft", "Shortcuts work while you review a run."),
-    h("div.row", h("span.grow"), button("Close", () => dialog.close())),
+    h(
+      "div.row",
+      h("span.grow"),
+      button("Close", () => dialog.close()),
+    ),
   ]);
 }
 

@@ -16,7 +16,9 @@ class ModelsScreen {
   }
 
   async refresh() {
-    const [{ intents }, { jobs }, listing] = await Promise.all(["/accepted", "/models/jobs", "/models"].map(get));
+    const [{ intents }, { jobs }, listing] = await Promise.all(
+      ["/accepted", "/models/jobs", "/models"].map(get),
+    );
     const training = jobs.some(isActive);
     this.refreshSeconds = training ? 1 : 5;
     redraw(this.accepted, [intents, training], () => this.lessons(intents, training));
@@ -37,8 +39,10 @@ class ModelsScreen {
     const disabled = !intents.length;
     const save = (label, format, name) =>
       button(label, () => download(`/accepted/export?format=${format}`, name), { disabled });
-    const retrain = () => exclusively(() => this.change("/models/jobs", {}, "Retraining has been queued."));
-    const tag = (intent) => h(`span.tag.${intent.new ? "good" : ""}`, `${intent.name} +${number(intent.examples)}`);
+    const retrain = () =>
+      exclusively(() => this.change("/models/jobs", {}, "Retraining has been queued."));
+    const tag = (intent) =>
+      h(`span.tag.${intent.new ? "good" : ""}`, `${intent.name} +${number(intent.examples)}`);
     return [
       h(
         "div.row.wrap",
@@ -59,13 +63,20 @@ class ModelsScreen {
 
   card({ version, created, intents, comparison }, { current, previous, models }) {
     const serving = version === current;
-    const earlier = models.find((model) => model.version === comparison?.against)?.intents ?? intents;
+    const earlier =
+      models.find((model) => model.version === comparison?.against)?.intents ?? intents;
     const added = intents.filter((intent) => !earlier.includes(intent));
     const promote = (force) =>
       this.change(`/models/${version}/promote`, { current, force }, `Now serving ${version}.`);
     const overrule = () =>
-      ask("Promote a model that did worse?", h("p", "You can roll back afterwards."), "Promote", () => promote(true));
-    const rollBack = () => this.change("/models/rollback", { current }, `Rolled back to ${previous}.`);
+      ask(
+        "Promote a model that did worse?",
+        h("p", "You can roll back afterwards."),
+        "Promote",
+        () => promote(true),
+      );
+    const rollBack = () =>
+      this.change("/models/rollback", { current }, `Rolled back to ${previous}.`);
     return h(
       "section.card.model",
       h(
@@ -78,13 +89,19 @@ class ModelsScreen {
             serving && h("span.tag.good", "serving"),
             comparison?.worse && h("span.tag.bad", serving ? "did worse" : "held back"),
           ),
-          h("p.soft", `${when(created)} · ${counted(intents.length, "intent")}`, added.length > 0 && ` · new: ${added.join(", ")}`),
+          h(
+            "p.soft",
+            `${when(created)} · ${counted(intents.length, "intent")}`,
+            added.length > 0 && ` · new: ${added.join(", ")}`,
+          ),
         ),
         serving && previous && button("Roll back", () => exclusively(rollBack)),
         !serving &&
           (comparison?.worse
             ? button("Promote anyway", overrule)
-            : button("Promote", () => exclusively(() => promote(false)), { kind: comparison ? "primary" : "" })),
+            : button("Promote", () => exclusively(() => promote(false)), {
+                kind: comparison ? "primary" : "",
+              })),
       ),
       comparison && comparisonTable(comparison),
     );
@@ -92,17 +109,29 @@ class ModelsScreen {
 }
 
 function comparisonTable({ against, checks }) {
-  if (!checks.length) return h("p.padded.warn.toned", "There were too few rows to hold any out, so it is untested.");
+  if (!checks.length)
+    return h("p.padded.warn.toned", "There were too few rows to hold any out, so it is untested.");
   const row = (check) => {
     const lost = Object.entries(check.lost).map(([intent, rows]) => `${intent} ${rows}`);
     return h(
       "tr",
-      h("td", HELD_OUT[check.rows], lost.length > 0 && h("p.soft.small", `Lost: ${lost.slice(0, 5).join(", ")}`)),
+      h(
+        "td",
+        HELD_OUT[check.rows],
+        lost.length > 0 && h("p.soft.small", `Lost: ${lost.slice(0, 5).join(", ")}`),
+      ),
       h("td.number", number(check.count)),
       h("td.number", percent(check.current, check.count)),
-      h("td.number", h(`strong.toned.${check.worse ? "bad" : "good"}`, percent(check.new, check.count))),
+      h(
+        "td.number",
+        h(`strong.toned.${check.worse ? "bad" : "good"}`, percent(check.new, check.count)),
+      ),
     );
   };
-  const headings = ["Rows", against, "This model"].map((heading) => h("th.number", heading));
+  const headings = [
+    h("th.number", "Rows"),
+    h("th.number", { title: against }, "Earlier model"),
+    h("th.number", "This model"),
+  ];
   return h("table", h("tr", h("th", "Right answers on held-out rows"), headings), checks.map(row));
 }
