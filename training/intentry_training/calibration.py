@@ -77,12 +77,11 @@ def calibrate(
     margin = max(0.0, float(np.sort(np.where(right, lead, 0))[::-1][taken]) + 1e-4)
     temperature = _temperature(logits, labels, known, margin)
     chance = probabilities(logits, known, temperature, margin)[rows, best]
-    answerable = (lead <= margin) & (similarity > noise)
-    scores = np.where(answerable, familiarity(similarity, chance), -1)
+    scores = np.where(lead <= margin, np.vectorize(familiarity)(similarity, chance, noise), -1)
 
     # Split conformal: a new row falls below the k-th lowest of n with probability k / (n + 1).
     allowed = int(reject_share * (len(labels) + 1))
-    lowest = float(np.min(scores[answerable], initial=1))
+    lowest = float(np.min(scores[scores > 0], initial=1))
     threshold = max(lowest, float(np.sort(scores)[max(0, allowed - 1)])) - 1e-4
     if reject_share == 0:
         threshold = min(threshold, floor)

@@ -1,9 +1,9 @@
 """Gives trained clusters their ids and names, keeping those of an earlier model where they fit."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 
+from intentry.discovery.identity import new_id
 from intentry.model.bundle import Bundle
 from intentry.model.detector import Detector
 from intentry.model.manifest import Cluster
@@ -32,7 +32,7 @@ def cluster_table(
 
     def describe(row: int) -> Cluster:
         known, size = row < len(intents), len(members[row])
-        own_id = _new_id([intents[row]] if known else members[row])
+        own_id = new_id([intents[row]] if known else members[row])
         identifier = earlier[row].id if row in earlier else own_id
         if known:
             return Cluster(id=identifier, name=intents[row], status="known", size=size)
@@ -65,7 +65,3 @@ def _predecessors(
         if old in free:
             found[row] = free.pop(old)
     return found
-
-
-def _new_id(texts: Sequence[str]) -> str:
-    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]

@@ -13,6 +13,7 @@ from intentry.evaluation.results import Evaluation
 from intentry.evaluation.sameness import text_key
 from intentry.model.detector import Detector
 from intentry.progress import Progress, silent
+from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.settings import TrainSettings
 from intentry_training.train import train
 
@@ -27,13 +28,14 @@ def cross_validate(
     """Each fold's model is a real bundle, run as /detect runs it."""
     splits = list(split_folds(examples, folds, settings.seed))
     log_keys = [text_key(record.text) for record in logs]
+    unnamed, cache = replace(settings, namer=None), CorpusCache()
     answered = []
     with tempfile.TemporaryDirectory() as scratch:
         for done, (training, test) in enumerate(splits):
             progress("Folds", done, len(splits))
             held_out = {text_key(example.text) for example in test}
             unseen = (one for one, key in zip(logs, log_keys, strict=True) if key not in held_out)
-            bundle = train(training, unseen, Path(scratch, "model"), replace(settings, namer=None))
+            bundle = train(training, unseen, Path(scratch, "model"), unnamed, cache=cache)
             answered += answer(Detector(bundle, settings.device), test)
     progress("Folds", len(splits), len(splits))
     intents = {example.intent for example in examples if example.intent is not None}

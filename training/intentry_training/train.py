@@ -15,8 +15,10 @@ from intentry.naming.namer import Namer
 from intentry.progress import Progress, silent
 from intentry_training.backbone import load_backbone
 from intentry_training.cluster_table import cluster_table
-from intentry_training.dsscc.corpus import Corpus
+from intentry_training.dsscc.corpus import Corpus, CorpusCache
 from intentry_training.dsscc.default import DefaultRecipe
+from intentry_training.dsscc.hil import HilRecipe
+from intentry_training.dsscc.paper import PaperRecipe
 from intentry_training.dsscc.task import Recipe, Task
 from intentry_training.export.bundle_files import link_namer, staging, write_manifest, write_tables
 from intentry_training.export.encoder_files import write_encoder
@@ -25,7 +27,11 @@ from intentry_training.genpint.convert import prepare_namer
 from intentry_training.material import Material, gather, gibberish
 from intentry_training.settings import RecipeName, TrainSettings
 
-_RECIPES: dict[RecipeName, Recipe] = {"default": DefaultRecipe()}
+_RECIPES: dict[RecipeName, Recipe] = {
+    "default": DefaultRecipe(),
+    "paper": PaperRecipe(),
+    "hil": HilRecipe(),
+}
 _DEFAULTS = TrainSettings()
 
 
@@ -38,6 +44,7 @@ def train(
     previous: Bundle | None = None,
     progress: Progress = silent,
     recipe: Recipe | None = None,
+    cache: CorpusCache | None = None,
 ) -> Bundle:
     """Train, calibrate and export. A bundle at `out` is replaced only once the new one is whole.
 
@@ -52,10 +59,9 @@ def train(
         _check_count(settings.clusters, material)
         namer_folder = _namer_folder(settings.namer, previous, progress)
 
-        corpus = Corpus.of(backbone, material.texts, device, progress)
-        task = Task(
-            corpus, material.labels, settings.clusters, np.random.default_rng(settings.seed)
-        )
+        corpus = (cache or CorpusCache()).corpus(backbone, material.texts, device, progress)
+        rng = np.random.default_rng(settings.seed)
+        task = Task(corpus, material.intents, material.labels, settings.clusters, rng)
         model = fit_and_calibrate(
             recipe or _RECIPES[settings.recipe],
             task,

@@ -45,7 +45,7 @@ def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> in
     tree = linkage(unit(cluster_sums(smooth, piece, piece.max() + 1)), "ward")
     counts = np.unique(np.geomspace(2, max(2, min(500, len(points) // _FEWEST_ROWS)), 60).round())
     cuts = [fcluster(tree, count, "maxclust")[piece] - 1 for count in counts]
-    scores = np.array([_silhouette(points, cut) for cut in cuts])
+    scores = np.array([silhouette(points, cut) for cut in cuts])
     if labels.max() < 1:
         # The silhouette's peak is wide, and fewer clusters are less to review.
         return int(counts[np.argmax(scores >= scores.max() - 0.07 * abs(scores.max()))])
@@ -54,7 +54,7 @@ def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> in
     return round(np.exp(np.average(np.log(counts), weights=weights)))
 
 
-def _silhouette(points: Floats, clusters: Ints) -> float:
+def silhouette(points: Floats, clusters: Ints) -> float:
     """By cosine, where a cluster's sum gives the mean distance to its rows in linear time."""
     sizes, step = np.bincount(clusters), -(-len(points) // _SILHOUETTE_ROWS)
     totals, own = points[::step] @ cluster_sums(points, clusters, len(sizes)).T, clusters[::step]

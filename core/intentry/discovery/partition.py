@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from intentry.discovery.geometry import cluster_sums, members_of, seed_centres
+from intentry.discovery.geometry import cluster_sums, kmeans, members_of, seed_centres
 from intentry.vectors import Floats, Ints, unit
 
 _STRAY_COST = 3.0  # of a labelled row whose nearest cluster is a new one, in rows' worth of fit
@@ -25,9 +25,16 @@ class _State:
     score: float
 
 
-def partition(points: Floats, labels: Ints, count: int, rng: np.random.Generator) -> Ints:
-    """Each point's cluster. Known intents keep their numbers, and their labelled rows."""
+def partition(
+    points: Floats, labels: Ints, count: int, rng: np.random.Generator, thorough: bool = True
+) -> Ints:
+    """Each point's cluster. Known intents keep their numbers, and their labelled rows.
+
+    Not `thorough`, it is plain k-means.
+    """
     search = _Search(points, labels, rng)
+    if not thorough:
+        return kmeans(points, search.seeds(count), labels)
     state = search.run(search.seeds(count), _MOVES // 2)
     search = replace(search, balance=size_balance(np.bincount(state.clusters, minlength=count)))
     return search.run(unit(state.sums), _MOVES).clusters

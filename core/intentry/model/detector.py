@@ -12,7 +12,7 @@ from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 from intentry.model.bundle import Bundle
 from intentry.model.encoder import Encoded, Encoder
-from intentry.model.results import Ranked, Reason, Result
+from intentry.model.results import Ranked, Result
 from intentry.model.scoring import Exemplars, familiarity, probabilities
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
@@ -81,29 +81,34 @@ class Detector:
 
     def _verdict(self, embedding: Floats, chances: Floats, argmax: int) -> Result:
         exemplars, calibration = self._exemplars, self._calibration
-        cluster, best = self._clusters[argmax], int(chances.argmax())
+        cluster = self._clusters[argmax]
         to_out_of_scope = exemplars.out_of_scope(embedding)
         to_noise = max(to_out_of_scope, exemplars.gibberish(embedding))
-        similarity = 0.0
-        if best < self._known:
+        similarity = familiar = 0.0
+        if self._known:
+            best = int(chances[: self._known].argmax())
             similarity, chance = exemplars.of_intent(embedding, best), float(chances[best])
-            if similarity > to_noise and familiarity(similarity, chance) >= calibration.threshold:
-                return Result(self._clusters[best].name, "known", chance, cluster.id)
+            familiar = familiarity(similarity, chance, to_noise)
+            if familiar >= calibration.threshold and best == chances.argmax():
+                name = self._clusters[best].name
+                return Result(name, "known", chance, cluster.id, familiarity=familiar)
+        result = Result(None, "out_of_scope", 0.0, cluster.id, familiarity=familiar)
         if argmax >= self._known:
             similarity = float(self.bundle.vectors.centres[argmax] @ embedding)
             if similarity > to_noise and similarity >= calibration.candidate_threshold:
-                chance = float(chances[argmax])
-                return Result(None, "candidate", chance, cluster.id, candidate=cluster.name)
+                result.status, result.candidate = "candidate", cluster.name
+                result.confidence = float(chances[argmax])
+                return result
         like_example = to_out_of_scope == to_noise and to_out_of_scope >= similarity
-        reason: Reason = "like_out_of_scope_example" if like_example else "unfamiliar"
-        return Result(None, "out_of_scope", 0.0, cluster.id, reason=reason)
+        result.reason = "like_out_of_scope_example" if like_example else "unfamiliar"
+        return result
 
     def _unreadable(self, text: str, argmax: int, top_k: int) -> Result:
         """The encoder sees nothing in such a text, so only an example spelled alike can answer."""
         cluster, intent = self._clusters[argmax].id, self._intent_of_symbols.get(_symbols(text))
         if intent is None:
             return Result(None, "out_of_scope", 0.0, cluster, reason="unreadable")
-        return Result(intent, "known", 1.0, cluster, [Ranked(intent, 1.0)][:top_k])
+        return Result(intent, "known", 1.0, cluster, [Ranked(intent, 1.0)][:top_k], familiarity=1.0)
 
 
 def _intents_by_symbols(bundle: Bundle) -> dict[str, str | None]:

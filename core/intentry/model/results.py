@@ -24,4 +24,5 @@ class Result:
     ranking: list[Ranked] = field(default_factory=list)  # known intents, likeliest first
     candidate: str | None = None  # the proposed name, when `status` is "candidate"
     reason: Reason | None = None  # why, when `status` is "out_of_scope"
+    familiarity: float = 0.0  # likeness to the likeliest known intent; see `Calibration`
     truncated: bool = False  # only the start of the text was read

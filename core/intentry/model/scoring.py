@@ -13,13 +13,14 @@ def probabilities(logits: Floats, known: int, temperature: float, margin: float)
     return softmax(scaled)
 
 
-def familiarity(similarity: Floats | float, probability: Floats | float) -> Floats | float:
+def familiarity(similarity: float, probability: float, to_noise: float) -> float:
     """How much a message looks like its likeliest intent; low values are out of scope.
 
     The probability alone is high for anything far from all but one intent, and the similarity to
-    the intent's nearest example alone is high between two intents.
+    the intent's nearest example alone is high between two intents. The result is negative for a
+    message that is nearer to an out-of-scope example, or to gibberish.
     """
-    return similarity * probability**0.25
+    return similarity * probability**0.25 if similarity > to_noise else similarity - to_noise
 
 
 class Exemplars:

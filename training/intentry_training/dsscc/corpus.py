@@ -69,6 +69,17 @@ class Corpus:
         texts = [self.texts[row] for row in rows]
         return Corpus(self.backbone, texts, self.lengths[rows], self.starts[rows], self.states)
 
+    def extended(self, texts: Sequence[str], progress: Progress) -> "Corpus":
+        """These rows, then those of `texts`."""
+        more = Corpus.of(self.backbone, texts, self.device, progress)
+        return Corpus(
+            self.backbone,
+            [*self.texts, *texts],
+            np.concatenate([self.lengths, more.lengths]),
+            np.concatenate([self.starts, len(self.states) + more.starts]),
+            torch.cat([self.states, more.states]),
+        )
+
     def views(self, layer: Layer, rows: Ints, drop: float, rng: np.random.Generator) -> Tensor:
         """Unit embeddings for a training step, each with a share of its tokens dropped."""
         lengths = self.lengths[rows]
@@ -98,6 +109,23 @@ class Corpus:
         bias = packing.attention_bias(states, positions, self.backbone.position_bias)
         weights = positions == 0 if self.backbone.pooling == "cls" else np.ones(len(positions))
         return F.normalize(packing.pool(layer(states, bias), weights))
+
+
+class CorpusCache:
+    """For several trainings on much the same texts: each goes through the frozen layers once."""
+
+    def __init__(self) -> None:
+        self._seen: Corpus | None = None
+
+    def corpus(
+        self, backbone: Backbone, texts: Sequence[str], device: torch.device, progress: Progress
+    ) -> Corpus:
+        if self._seen is None or self._seen.backbone.name != backbone.name:
+            self._seen = Corpus.of(backbone, texts, device, progress)
+        elif missing := sorted(set(texts) - set(self._seen.texts)):
+            self._seen = self._seen.extended(missing, progress)
+        row_of = {text: row for row, text in enumerate(self._seen.texts)}
+        return self._seen.subset(np.array([row_of[text] for text in texts]))
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:

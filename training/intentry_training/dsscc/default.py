@@ -1,58 +1,173 @@
 """The default recipe: DSSCC's two phases, with neighbours as positives and re-clustered heads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from intentry.discovery.clustering import find_clusters
-from intentry.discovery.geometry import cluster_sums
-from intentry.progress import Progress
-from intentry.vectors import Ints, unit
+from intentry.discovery.count import estimate_count
+from intentry.discovery.geometry import cluster_sums, members_of, project, smooth, smoothed
+from intentry.discovery.neighbours import nearest
+from intentry.discovery.partition import partition
+from intentry.naming.style import spoken
+from intentry.progress import Progress, silent
+from intentry.vectors import Floats, Ints, unit
 from intentry_training.backbone import Layer
 from intentry_training.dsscc.learner import Learner, warm_then_decay
-from intentry_training.dsscc.losses import labelled_cross_entropy
+from intentry_training.dsscc.losses import contrastive, labelled_cross_entropy
 from intentry_training.dsscc.sampling import Groups, batches
-from intentry_training.dsscc.task import UNLABELLED, Fitted, Task
+from intentry_training.dsscc.supervised import BATCH, labelled_loss, learn_labels
+from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED, Fitted, Task
+
+_ROUNDS = 3
+_INERTIA_WITH_LOGS = 1.0
+_STEP_TOKENS = 4000  # in one step of phase 2, so that long messages cost no more than short ones
+_GRAPH_NEIGHBOURS = 10
+_TRUSTED_SHARE = 0.8
+_EMBEDDING_TEMPERATURE, _CLUSTER_TEMPERATURE = 0.07, 0.2
 
 
 @dataclass(frozen=True)
 class DefaultRecipe:
-    rounds: int = 3
-    round_steps: int = 60
-    epochs: float = 8
-    temperature: float = 0.07
+    """The fields switch off one addition each, for the benchmark's ablation."""
+
+    intent_names: bool = True
+    smoothing: bool = True
+    search: bool = True
+    neighbour_positives: bool = True
+    pseudo_labels: bool = True
 
     def fit(self, task: Task, held_out: Ints, progress: Progress) -> Fitted:
-        task = task.without(held_out)
-        labelled = int((task.labels >= 0).sum())
-        steps = int(np.clip(self.epochs * labelled / 128, 10, 600))
-        layer = task.corpus.new_layer()
-        if task.known:
-            fitted = self._phase_one(task, layer, warm_then_decay(steps), progress)
+        task = self._with_names(task.without(held_out))
+        layer, labelled = task.corpus.new_layer(), int((task.labels >= 0).sum())
         if not task.has_logs:
-            return fitted
-        steps = int(np.clip(len(task.labels) / 128, 10, self.round_steps))
-        for number, rates in enumerate(np.split(warm_then_decay(self.rounds * steps), self.rounds)):
-            fitted = self._round(task, layer, rates, number > 0)
-            progress("Phase 2", number + 1, self.rounds)
+            steps = int(np.clip(10 * labelled / BATCH, 20, 450))
+            # Few examples learn best at the plain rate, and many at twice that.
+            rates = warm_then_decay(steps, peak=min(2, 1 + labelled / 5000))
+            return learn_labels(task, layer, rates, _inertia(task), progress)
+
+        if task.known:
+            steps = int(np.clip(min(8 * labelled / BATCH, 4 * task.known), 5, 300))
+            learn_labels(task, layer, warm_then_decay(steps, end=0.5), _INERTIA_WITH_LOGS, progress)
+        embeddings = task.corpus.embed(layer)
+        count = task.clusters or _estimate_count(task, embeddings)
+        steps = _round_steps(task)
+        for number, rates in enumerate(
+            np.split(warm_then_decay(_ROUNDS * steps, end=0.2), _ROUNDS)
+        ):
+            fitted = self._round(
+                task,
+                layer,
+                task.corpus.embed(layer) if number else embeddings,
+                count,
+                rates,
+                _part_of(progress, number * steps, _ROUNDS * steps),
+                trusted_share=_TRUSTED_SHARE if number and self.pseudo_labels else 0,
+            )
         return fitted
 
     def finish(self, task: Task, held_out: Ints, fitted: Fitted, progress: Progress) -> Fitted:
-        return fitted
+        """Short and at a low rate, so that the calibration still holds."""
+        task = self._with_names(task)
+        if task.has_logs:
+            count, embeddings = len(fitted.heads), task.corpus.embed(fitted.layer)
+            rates = warm_then_decay(_round_steps(task) // 2, peak=0.4)
+            share = 1 if self.pseudo_labels else 0
+            return self._round(task, fitted.layer, embeddings, count, rates, silent, share)
+        if not len(held_out):
+            return fitted
+        rates = warm_then_decay(max(6, 2 * len(held_out) // (BATCH // 4)), peak=0.5)
+        return learn_labels(task, fitted, rates, _inertia(task), silent, fresh=held_out)
 
-    def _phase_one(self, task: Task, layer: Layer, rates: np.ndarray, progress: Progress) -> Fitted:
-        rows = np.flatnonzero(task.labels != UNLABELLED)
-        sums = cluster_sums(task.corpus.subset(rows).embed(layer), task.labels[rows], task.known)
-        learner, groups = Learner(task, layer, unit(sums), rates), Groups(task.labels)
-        for step, anchors in zip(range(len(rates)), batches(rows, 64, task.rng), strict=False):
-            batch = np.concatenate([anchors, groups.partners(anchors, task.rng)])
-            _, logits = learner.forward(batch)
-            learner.step(labelled_cross_entropy(logits, learner.tensor(task.labels[batch])))
-            progress("Phase 1", step + 1, len(rates))
+    def _with_names(self, task: Task) -> Task:
+        """An intent's name, such as "card_arrival", is one more example of it."""
+        phrases = [spoken(intent) for intent in task.intents]
+        named = [i for i, phrase in enumerate(phrases) if sum(map(str.isalpha, phrase)) > 1]
+        if not named or not self.intent_names:
+            return task
+        corpus = task.corpus.extended([phrases[i] for i in named], silent)
+        return replace(task, corpus=corpus, labels=np.concatenate([task.labels, named]))
+
+    def _round(
+        self,
+        task: Task,
+        layer: Layer,
+        embeddings: Floats,
+        count: int,
+        rates: np.ndarray,
+        progress: Progress,
+        trusted_share: float,
+    ) -> Fitted:
+        """Cluster the embeddings, set the heads to the clusters, and train toward them."""
+        labels, rng, in_scope = task.labels, task.rng, task.labels != OUT_OF_SCOPE
+        points = project(embeddings)
+        reach = int(np.clip(len(points) / count / 3, 4, 200))  # a third of a mean cluster
+        neighbours = nearest(points, points, reach + 1)[1]
+        if self.smoothing:
+            points = smooth(points, neighbours[:, : _GRAPH_NEIGHBOURS + 1])
+        clusters = labels.copy()
+        clusters[in_scope] = partition(points[in_scope], labels[in_scope], count, rng, self.search)
+        centres = unit(cluster_sums(embeddings, clusters, count))
+        guesses = _surest(embeddings @ centres.T, clusters, trusted_share)
+        if not self.neighbour_positives:
+            neighbours = np.arange(len(labels))[:, None]
+
+        learner, groups = Learner(task, layer, centres, rates), Groups(labels)
+        size = int(np.clip(_STEP_TOKENS / 2 / task.corpus.lengths.mean(), 48, 128))
+        sources = [
+            batches(np.arange(len(labels)), size * 7 // 8, rng),
+            batches(np.flatnonzero(labels != UNLABELLED), size // 8, rng),
+        ]
+        for step in range(len(rates)):
+            anchors = np.concatenate([next(source) for source in sources])
+            near = neighbours[anchors, rng.integers(neighbours.shape[1], size=len(anchors))]
+            partners = np.where(labels[anchors] == UNLABELLED, near, groups.partners(anchors, rng))
+            batch = np.concatenate([anchors, partners])
+            positives = learner.tensor(_positives(batch, neighbours, labels, groups))
+            views, logits = learner.forward(batch)
+            loss = contrastive(views, positives, _EMBEDDING_TEMPERATURE)
+            loss += contrastive(logits.softmax(1), positives, _CLUSTER_TEMPERATURE)
+            loss += labelled_loss(logits, learner.tensor(labels[batch]))
+            learner.step(loss + labelled_cross_entropy(logits, learner.tensor(guesses[batch])))
+            progress("Clustering the logs", step + 1, len(rates))
         return learner.fitted()
 
-    def _round(self, task: Task, layer: Layer, rates: np.ndarray, pseudo: bool) -> Fitted:
-        embeddings = task.corpus.embed(layer)
-        clusters = find_clusters(embeddings, task.labels, task.clusters)
-        centres = unit(cluster_sums(embeddings, clusters, clusters.max() + 1))
-        return Learner(task, layer, centres, rates).fitted()
+
+def _inertia(task: Task) -> float:
+    """With 10 examples an intent the encoder knows more than they do; with 100 it does not."""
+    return min(2.0, 20 * task.known / int((task.labels >= 0).sum()))
+
+
+def _round_steps(task: Task) -> int:
+    return int(np.clip(len(task.labels) / 64, 8, 50))
+
+
+def _estimate_count(task: Task, embeddings: Floats) -> int:
+    rows = np.flatnonzero(task.labels != OUT_OF_SCOPE)
+    untrained = task.corpus.subset(rows).embed(task.corpus.new_layer())
+    points = smoothed(project(embeddings[rows]))
+    return estimate_count(points, untrained, task.labels[rows], task.rng)
+
+
+def _surest(similarity: Floats, clusters: Ints, share: float) -> Ints:
+    """Pseudo-labels for the share of each cluster that is furthest from the other clusters."""
+    rows = np.arange(len(clusters))
+    own = similarity[rows, np.maximum(clusters, 0)]
+    similarity[rows, np.maximum(clusters, 0)] = -1
+    lead, guesses = own - similarity.max(1), np.full(len(clusters), UNLABELLED)
+    for cluster, members in enumerate(members_of(clusters, similarity.shape[1])):
+        guesses[members[np.argsort(-lead[members])[: int(np.ceil(share * len(members)))]]] = cluster
+    return guesses
+
+
+def _positives(batch: Ints, neighbours: Ints, labels: Ints, groups: Groups) -> np.ndarray:
+    """(batch, batch) bool. Labels decide between two labelled rows; else, being neighbours."""
+    place = np.full(len(labels), len(batch))
+    place[batch] = np.arange(len(batch))
+    linked = np.zeros((len(batch), len(batch) + 1), bool)
+    linked[np.arange(len(batch))[:, None], place[neighbours[batch]]] = True
+    linked, labelled = linked[:, place[batch]], labels[batch] != UNLABELLED
+    return np.where(np.outer(labelled, labelled), groups.same(batch), linked | linked.T)
+
+
+def _part_of(progress: Progress, before: int, total: int) -> Progress:
+    return lambda stage, done, _: progress(stage, before + done, total)

@@ -1,5 +1,6 @@
 """What a recipe is given, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -17,13 +18,14 @@ OUT_OF_SCOPE = -2
 @dataclass(frozen=True)
 class Task:
     corpus: Corpus
+    intents: Sequence[str]
     labels: Ints  # a known intent's number, UNLABELLED or OUT_OF_SCOPE
     clusters: int | None  # known and new intents together; None asks for an estimate
     rng: np.random.Generator
 
     @property
     def known(self) -> int:
-        return max(0, int(self.labels.max()) + 1)
+        return len(self.intents)
 
     @property
     def has_logs(self) -> bool:
