@@ -15,6 +15,10 @@ from intentry.vectors import Floats, Ints, unit
 
 _NEIGHBOURS, _SMOOTHING_STEPS = 5, 2
 _PIECE_WIDTH = 0.3  # mean cosine distance within a piece, after smoothing
+_LINKS = 10  # from a point to its neighbours
+_USUAL_CONTACT = 0.1  # share of the smaller group's links that lead to the other
+_CONTACT_WEIGHT = 0.2
+_LARGE = 40  # points; a smaller group's links leave it for want of members
 _COARSEST, _FINEST = 0.45, 0.65
 _TRAINING_GAP = 0.15  # training has pushed known intents apart, but not new ones
 
@@ -23,34 +27,46 @@ def granularity(intent_centres: Floats) -> float:
     """The cosine from which two groups are one: nearer than the user's closest intents are."""
     if len(intent_centres) < 2:
         return (_COARSEST + _FINEST) / 2
-    closest = np.quantile(_cosines(intent_centres).max(1), 0.9)
+    cosines = intent_centres @ intent_centres.T
+    np.fill_diagonal(cosines, -1)
+    closest = np.quantile(cosines.max(1), 0.9)
     return float(np.clip(closest + _TRAINING_GAP, _COARSEST, _FINEST))
 
 
 def group(points: Floats, alike: float, device: DeviceChoice) -> Ints:
     """Each point's group. Memory is quadratic, so give a few thousand points at most."""
-    groups = _pieces(points, device)
-    sums = cluster_sums(points, groups, groups.max() + 1)
-    centres = unit(sums)
-    cosines = _cosines(centres)
-    while cosines.max() >= alike:
-        keep, drop = np.unravel_index(cosines.argmax(), cosines.shape)
+    neighbours = nearest(points, points, _LINKS + 1, device)[1]
+    groups = _pieces(points, neighbours[:, : _NEIGHBOURS + 1])
+    count = groups.max() + 1
+    sums, sizes = cluster_sums(points, groups, count), np.bincount(groups)
+    centres, links = unit(sums), np.zeros((count, count))
+    np.add.at(links, (groups[:, None], groups[neighbours[:, 1:]]), 1 / (2 * _LINKS))
+    links += links.T
+
+    def affinities(one: int) -> np.ndarray:
+        """Centres alone would merge large neighbouring intents, and part one intent's subtopics.
+
+        So it also counts whether two groups run into each other or have a gap between them.
+        """
+        smaller = np.clip(sizes, 1, sizes[one])
+        contact = np.minimum(links[one] / smaller / _USUAL_CONTACT, 2) - 1
+        scores = centres @ centres[one] + _CONTACT_WEIGHT * contact * (smaller / _LARGE).clip(0, 1)
+        scores[one] = scores[sizes == 0] = -1
+        return scores
+
+    table = np.stack([affinities(one) for one in range(count)])
+    while table.max() >= alike:
+        keep, drop = divmod(int(table.argmax()), count)
         groups[groups == drop] = keep
-        sums[keep] += sums[drop]
-        centres[keep], centres[drop] = unit(sums[keep]), 0
-        cosines[keep] = cosines[:, keep] = centres @ centres[keep]
-        cosines[drop] = cosines[:, drop] = cosines[keep, keep] = -1
+        for totals in (sums, sizes, links, links.T):
+            totals[keep] += totals[drop]
+        centres[keep], sizes[drop] = unit(sums[keep]), 0
+        table[keep] = table[:, keep] = affinities(keep)
+        table[drop] = table[:, drop] = -1
     return groups
 
 
-def _pieces(points: Floats, device: DeviceChoice) -> Ints:
-    neighbours = nearest(points, points, _NEIGHBOURS + 1, device)[1]
+def _pieces(points: Floats, neighbours: Ints) -> Ints:
     smoothed = smooth(points, neighbours, _SMOOTHING_STEPS)
     distances = (1 - squareform(smoothed @ smoothed.T, checks=False)).clip(0)
     return fcluster(linkage(distances, "average"), _PIECE_WIDTH, "distance").astype(np.int64) - 1
-
-
-def _cosines(centres: Floats) -> Floats:
-    cosines = centres @ centres.T
-    np.fill_diagonal(cosines, -1)
-    return cosines

@@ -15,7 +15,7 @@ from intentry.model.detector import Detector
 from intentry.model.manifest import Cluster
 from intentry.vectors import Floats, Ints, unit
 
-_SAME = 0.85  # `_likeness` from which two groups are taken for one candidate
+_SAME = 0.8  # `_likeness` from which two groups are taken for one candidate
 _USUAL_COSINE = 0.4  # between two messages of one intent
 _COMPARED = 200  # of a group's messages
 

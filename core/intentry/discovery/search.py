@@ -117,6 +117,8 @@ def _groups(
             and weights[one.members].sum() >= least_weight
             and one.cohesion >= _LEAST_COHESION
             and excess[one.members].mean() >= _GROUP_MARGIN
+            # The fringe of a known intent has its familiar messages all among it.
+            and excess[points @ one.centre >= one.cohesion].sum() > 0
         ):
             found.append(one)
     return found
