@@ -92,7 +92,8 @@ def calibrate(
         temperature=temperature,
         threshold=threshold,
         candidate_margin=margin,
-        candidate_threshold=fringe,
+        # Training rows sit closer to their centre than new ones will; held-out rows show how much.
+        candidate_threshold=min(fringe, float(np.quantile(similarity, 2 * _CANDIDATE_FRINGE))),
     )
     return calibration, {
         "held_out_rows": len(labels),

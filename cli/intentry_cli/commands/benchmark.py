@@ -1,9 +1,11 @@
 """`intentry benchmark`: one sub-command a suite."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
+
+from intentry_cli.terminal import progress_display
 
 ResultsFolder = Annotated[
     Path, typer.Option("--out", help="Where results are kept; a second run goes on from them.")
@@ -26,3 +28,30 @@ def reading(rows: Annotated[int, typer.Option(min=1, help="Rows of each log.")] 
 
     for line in measure_reading(rows):
         print(line, flush=True)
+
+
+@app.command()
+def dsscc(
+    suite: Annotated[
+        Literal["table", "count", "messy", "detection", "ablation", "recipes"], typer.Argument()
+    ] = "table",
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to average.")] = 3,
+    split: Annotated[
+        Literal["test", "dev"], typer.Option(help="Choose settings on dev; report on test.")
+    ] = "test",
+    max_epochs: Annotated[
+        int, typer.Option(min=1, help="Of phase 2, for the paper and hil recipes.")
+    ] = 100,
+    out: ResultsFolder = DEFAULT_RESULTS,
+    data: DataFolder = None,
+) -> None:
+    """Detection and discovery by trained bundles, beside the published figures."""
+    from intentry_training.benchmarks.dsscc import Suites
+    from intentry_training.benchmarks.dsscc_trials import Trials
+    from intentry_training.benchmarks.results import Results
+
+    with progress_display() as progress:
+        suites = Suites(Trials(Results(out), data, split, progress), seeds, max_epochs)
+        tables = "\n".join(getattr(suites, suite)())
+    (out / f"dsscc-{suite}.md").write_text(tables, "utf-8")
+    print(tables)

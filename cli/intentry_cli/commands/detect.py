@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from intentry.errors import InputError
 from intentry_cli.options import DeviceOption, ModelArgument, TextColumn
 from intentry_cli.terminal import say
 
@@ -29,9 +30,13 @@ def detect(
     reading = read_logs(file, text_column=text_column)
     detector = Detector.load(model, device)
     texts = (record.text for record in reading)
+    rows = 0
     while chunk := list(islice(texts, _CHUNK)):
         results = to_jsonable_python(detector.detect(chunk, top_k))
         for text, result in zip(chunk, results, strict=True):
             sys.stdout.buffer.write(to_json({"text": text, **result}) + b"\n")
         sys.stdout.buffer.flush()
+        rows += len(chunk)
+    if not rows:
+        raise InputError(f"There are no messages to detect. {reading.summary()}")
     say(reading.summary())

@@ -24,9 +24,19 @@ def estimate_count(
     natural = _natural_count(untrained, labels, rng)
     if known == 0:
         return natural
-    most = min(
-        max(2 * natural, known * 3 // 2 + 2), known + int((labels < 0).sum()) // _FEWEST_ROWS
-    )
+    room = known + int((labels < 0).sum()) // _FEWEST_ROWS
+    most = min(max(2 * natural, known * 3 // 2 + 2), room)
+    count = _count_under(most, points, untrained, labels, rng)
+    # Far too many clusters cut pieces off known intents, which inflates the estimate.
+    if (closer := count * 3 // 2 + 2) < most:
+        count = _count_under(closer, points, untrained, labels, rng)
+    return count
+
+
+def _count_under(
+    most: int, points: Floats, untrained: Floats, labels: Ints, rng: np.random.Generator
+) -> int:
+    known = int(labels.max()) + 1
     clusters, unpinned = overfine_partition(points, labels, most, rng)
     # If new intents are about as large as known ones, the known intents' share of all rows gives
     # the count. Labelled rows that fell outside their clusters show how much of it was cut off.
@@ -48,7 +58,7 @@ def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> in
     scores = np.array([silhouette(points, cut) for cut in cuts])
     if labels.max() < 1:
         # The silhouette's peak is wide, and fewer clusters are less to review.
-        return int(counts[np.argmax(scores >= scores.max() - 0.07 * abs(scores.max()))])
+        return int(counts[np.argmax(scores >= scores.max() - 0.03 * abs(scores.max()))])
     scores += [_agreement(labels[labels >= 0], cut[labels >= 0]) for cut in cuts]
     weights = np.exp((scores - scores.max()) / 0.01)
     return round(np.exp(np.average(np.log(counts), weights=weights)))
@@ -75,11 +85,11 @@ def _agreement(labels: Ints, clusters: Ints) -> float:
 
 
 def _distinct_count(points: Floats, clusters: Ints, known: int, count: int) -> int:
-    """Counts new clusters, however small, that stand further apart than known intents do."""
+    """Counts new clusters, however small, that stand further apart than most known intents."""
     centres = unit(cluster_sums(points, clusters, count))
     sizes, similarity = np.bincount(clusters, minlength=count), centres @ centres.T
     np.fill_diagonal(similarity, -1)
-    usual = max(0.3, np.median(similarity[:known, :known].max(1)))
+    usual = max(0.3, np.quantile(similarity[:known, :known].max(1), 0.25))
     kept = list(range(known))
     for cluster in known + np.argsort(-sizes[known:]):
         if sizes[cluster] >= _FEWEST_ROWS and similarity[cluster, kept].max() < usual:
