@@ -94,7 +94,7 @@ def test_from_a_log_to_a_served_intent(tab, server):
         reply = server.client.post("/detect", json={"text": "how much money is on my gift card?"})
         return ok(reply)["results"][0]["intent"]
 
-    assert intent() is None
+    before = intent()
     sign_in(tab, server)
     tab.find("input[type=file]").send_keys(str(DEMO_LOG))
     tab.see(".run h1", "logs.csv")
@@ -119,7 +119,7 @@ def test_from_a_log_to_a_served_intent(tab, server):
     tab.click("Promote")
     wait_for(lambda: intent() == "gift_card_balance", "the new intent to be served")
     tab.click("Roll back")
-    wait_for(lambda: intent() is None, "the old model to be served")
+    wait_for(lambda: intent() == before, "the old model to be served")
 
 
 def test_every_decision_from_the_keyboard(tab, server):

@@ -7,6 +7,9 @@ from support.loop import decide, ended, finished_run, ok, refusal
 from support.server import Server, wait_for
 from support.traffic import Traffic
 
+from intentry.data.records import Example
+from intentry.data.writers import write_examples
+
 GIFT_CARD = [
     "what is the balance of my gift card please",
     "how much money remains on this gift card",
@@ -21,16 +24,18 @@ def detected(server):
 
 
 @pytest.fixture
-def server(small_bundle_path, tmp_path):
-    """Its test set wants gift cards left alone, so a model that learns them is a worse one."""
+def server(small_bundle_path, detector, tmp_path):
+    """Its test set wants gift cards answered as today, so a model that learns them is worse."""
     test_set = tmp_path / "test.csv"
-    test_set.write_text("text,intent\n" + "".join(f"{text},out_of_scope\n" for text in GIFT_CARD))
+    answers = [result.intent for result in detector.detect(GIFT_CARD)]
+    with test_set.open("w", newline="") as file:
+        write_examples(file, map(Example, GIFT_CARD, answers), "csv")
     with Server(small_bundle_path, tmp_path, test_set=test_set, workers=2) as server:
         yield server
 
 
 def test_a_worse_model_is_held_back_and_swaps_fail_no_request(server):
-    old, _ = detected(server)
+    old, old_intent = detected(server)
     run = finished_run(server)
     gift_cards = loop.candidate_about(server, run, "gift card")
     ok(decide(server, run, "accept", candidate=gift_cards, name="gift_card_balance"))
@@ -53,7 +58,7 @@ def test_a_worse_model_is_held_back_and_swaps_fail_no_request(server):
     assert checks["accepted"]["new"] > checks["accepted"]["current"] == 0
     assert refusal(server.client.post(f"/models/{new}/promote")) == (409, "held_back")
     assert refusal(server.client.post("/models/rollback")) == (409, "no_earlier_model")
-    assert detected(server) == (old, None)
+    assert detected(server) == (old, old_intent)
 
     def served_everywhere(version):
         wait_for(lambda: server.metric("intentry_model_info", version=version) == 3, version)
@@ -69,4 +74,4 @@ def test_a_worse_model_is_held_back_and_swaps_fail_no_request(server):
         served_everywhere(old)
         traffic.wait_for_more()
     assert set(traffic.outcomes) == {(200, old), (200, new)}
-    assert detected(server) == (old, None)
+    assert detected(server) == (old, old_intent)

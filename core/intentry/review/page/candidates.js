@@ -65,9 +65,12 @@ class RunScreen {
     const scrolled = this.detail?.id === id ? this.panel.querySelector(".scroll").scrollTop : 0;
     this.detail = detail;
     this.drawn = this.chosen;
+    const listed = sum(detail.messages.map(({ count, dropped }) => (dropped ? 0 : count)));
+    const unlisted = this.chosen.size - listed;
     const messages = h(
       "ul.scroll",
       detail.messages.map((message) => this.message(message)),
+      unlisted > 0 && h("li.padded.soft", `And ${number(unlisted)} more like these, not listed.`),
     );
     fill(this.panel, this.summary(this.chosen, detail), messages);
     messages.scrollTop = scrolled;

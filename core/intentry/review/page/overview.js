@@ -28,7 +28,7 @@ function overview(run, { title, subtitle, tools }) {
     h(
       "div.row.wrap",
       h("h1", title),
-      h("span.soft.grow", facts.filter(Boolean).join(" · ")),
+      h("span.soft.grow.facts", facts.filter(Boolean).join(" · ")),
       h("div.row.wrap", tools),
     ),
     coverageBar(coverage),
