@@ -11,10 +11,12 @@ import pytest
 from intentry.model.bundle import Bundle
 from intentry_service.models.shelf import Shelf
 from intentry_service.settings import Settings
+from support.answers import error_of
 from support.server import Server, is_alive, wait_for
 from support.traffic import Traffic
 
 PROCESSES = 3
+TEXTS = [f"where is parcel {number} of my order" for number in range(1000)]
 
 
 @pytest.fixture(scope="module")
@@ -79,9 +81,14 @@ def test_a_bad_bundle_is_refused_and_a_retrained_one_is_taken_up(live):
 
 def test_killed_processes_come_back_while_detection_goes_on(live):
     victims = [live.processes("detect")[0], *live.processes("worker")]
-    for victim in victims:
-        victim.kill()
-    wait_for(lambda: not set(victims) & {*live.processes("detect"), *live.processes("worker")})
+    victims[0].kill()
+    wait_for(lambda: not is_alive(victims[0]))
+    with ThreadPoolExecutor() as pool:
+        request = pool.submit(live.client.post, "/discover", json={"texts": TEXTS})
+        wait_for(lambda: live.metric("intentry_queue_depth", queue="worker"))
+        victims[1].kill()
+        error_of(request.result(), 503, "worker_unavailable")
+    wait_for(lambda: not is_alive(victims[1]))
     with Traffic(lambda: live.url, callers=1) as traffic:
         wait_for(lambda: live.metric("intentry_processes") == PROCESSES, "their replacements")
     assert {status for status, _ in traffic.outcomes} == {200}
@@ -89,11 +96,10 @@ def test_killed_processes_come_back_while_detection_goes_on(live):
 
 
 def test_sigterm_finishes_the_requests_that_were_accepted(live):
-    texts = [f"where is parcel {number} of my order" for number in range(1000)]
     with ThreadPoolExecutor() as pool:
         requests = []
         for path, queue in (("/discover", "worker"), ("/detect", "detect")):
-            requests.append(pool.submit(live.client.post, path, json={"texts": texts}))
+            requests.append(pool.submit(live.client.post, path, json={"texts": TEXTS}))
             wait_for(lambda queue=queue: live.metric("intentry_queue_depth", queue=queue), queue)
         assert live.stop() == 0
         assert [request.result().status_code for request in requests] == [200, 200]

@@ -137,9 +137,10 @@ def test_probes(server, bundle_path):
 
 
 @pytest.mark.parametrize("path", ["/detect", "/name"])
-def test_json_is_read_as_curl_sends_it(server, path):
+def test_json_is_read_as_curl_sends_a_file_from_windows(server, path):
     form = {"Content-Type": "application/x-www-form-urlencoded"}
-    response = server.client.post(path, content=json.dumps({"texts": [PARCEL]}), headers=form)
+    body = json.dumps({"texts": [PARCEL]}).encode("utf-8-sig")
+    response = server.client.post(path, content=body, headers=form)
     assert response.status_code == 200
 
 

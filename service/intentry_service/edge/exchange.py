@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Iterable
 from typing import TypeVar
 
@@ -74,7 +75,8 @@ class Exchange:
 
     async def body(self) -> bytes:
         if self._body is None:
-            self._body = b"".join([chunk async for chunk in self.chunks()])
+            body = b"".join([chunk async for chunk in self.chunks()])
+            self._body = body.removeprefix(BOM_UTF8)  # Windows tools write one
         return self._body
 
     async def parse(self, schema: type[Body]) -> Body:

@@ -1,6 +1,7 @@
 """Holds a process's loaded model, and swaps it for the one that the shelf wants."""
 
 import asyncio
+import ctypes
 import threading
 import time
 from collections.abc import Callable
@@ -53,8 +54,13 @@ class Holder(Generic[Loaded]):
                 metrics.MODEL_REFUSED.set(0)
 
     async def follow(self, seconds: float) -> None:
+        trimmed_for = ""
         while True:
+            version = self.version
             await asyncio.sleep(seconds)
+            if version != trimmed_for:  # by now, requests have let go of the model before it
+                trimmed_for = version
+                await asyncio.to_thread(_return_freed_memory)
             await asyncio.to_thread(self.refresh)
 
     def _swap(self, bundle: Bundle) -> None:
@@ -70,6 +76,12 @@ class Holder(Generic[Loaded]):
         if str(error) != self._complaint:
             self._complaint = str(error)
             log.error("Refused a model: %s", error, exc_info=not isinstance(error, IntentryError))
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a replaced model freed, so a process would grow with each swap."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def announce(bundle: Bundle, **devices: str) -> None:
