@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from intentry.data.readers import read_examples
+from intentry.data.readers import read_examples, read_logs
 from intentry_service.jobs.workshop import new_job_id
 from intentry_service.settings import Settings
 from intentry_service.store.database import Database
@@ -145,6 +145,16 @@ def test_personal_data_is_stored_nowhere(server, database):
         assert (
             stat.S_IMODE((server.settings["data_dir"] / "storage" / folder).stat().st_mode) == 0o700
         )
+
+
+def test_odd_characters_survive_the_store(server):
+    texts = [record.text for record in read_logs(DEMO_LOG)]
+    odd = [f"gift card balance {mark}" for mark in ("\0", "\ud800", "'; --", "💳", "%s")]
+    log = "".join(json.dumps({"text": text}) + "\n" for text in texts + odd)
+    run = finished_run(server, log.encode())
+    candidate = loop.candidate_about(server, run, "gift card")
+    ok(decide(server, run, "accept", candidate=candidate, name="💳 '%s'"))
+    assert "gift card balance '; --,💳 '%s'" in server.client.get("/accepted/export").text
 
 
 def test_of_two_reviewers_at_once_one_is_told(server):

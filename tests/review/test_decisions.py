@@ -84,6 +84,7 @@ def test_mistakes_are_refused_with_their_cause(review):
         (Drop(candidate=first.id, messages=list(first.messages)), "but not all"),
         (Split(candidate=first.id, messages=[second.messages[0]]), "not one of the examples"),
         (Answer(candidate=first.id, shown=two_intents, chosen=two_intents), "only one intent"),
+        (Answer(candidate=first.id, shown=["x"], chosen=[]), "no candidate or intent"),
         (Undo(decision=7), "no decision 7"),
     ]:
         with pytest.raises(InputError, match=cause):

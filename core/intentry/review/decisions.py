@@ -213,6 +213,9 @@ class Review:
         return f"Split {part.name} from {group.name}", [rest, part]
 
     def _answer(self, group: Group, action: actions.Answer) -> tuple[str, list[Group]]:
+        for id in action.shown:
+            if id not in self.groups and id not in self.intents:
+                raise InputError(f"This run has no candidate or intent {id!r}.")
         if not set(action.chosen) <= set(action.shown):
             raise InputError("Every id in `chosen` must be in `shown` too.")
         group = replace(group, apart=group.apart | (set(action.shown) - set(action.chosen)))
