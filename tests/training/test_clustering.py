@@ -23,7 +23,7 @@ def test_the_count_and_the_clusters_are_found(known, seed):
     points, true, labels = blobs([60] * 12, known, seed)
     clusters = find_clusters(points, labels, seed=seed)
     assert clustering_scores(true, clusters)["acc"] > 90
-    assert (clusters[true < known] == true[true < known]).mean() > 0.98
+    assert (clusters[labels >= 0] == labels[labels >= 0]).all()
 
 
 @pytest.mark.parametrize("count", [8, None])

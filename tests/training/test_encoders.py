@@ -42,7 +42,7 @@ def test_every_form_matches_sentence_transformers(kind, tmp_path):
     expected = reference.encode(TEXTS, batch_size=1, normalize_embeddings=True)
 
     corpus = Corpus.of(backbone, TEXTS, torch.device("cpu"), dtype=torch.float32)
-    np.testing.assert_allclose(corpus.embed(corpus.new_layer()), expected, atol=1e-4)
+    np.testing.assert_allclose(corpus.untrained, expected, atol=1e-4)
 
     backbone.vocabulary.tokenizer.save(str(tmp_path / "tokenizer.json"))
     heads, bias = expected[:3], np.array([1, 2, 3])

@@ -19,7 +19,7 @@ def intents(bundle, texts):
 
 def gather(examples, logs=()):
     vocabulary = load_backbone(DEFAULT_ENCODER).vocabulary
-    return material.gather(examples, map(LogRecord, logs), vocabulary)
+    return material.gather(examples, [LogRecord(text) for text in logs] or None, vocabulary)
 
 
 def test_two_intents_still_reject_gibberish_and_other_subjects(examples, quick_train):

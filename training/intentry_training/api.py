@@ -15,17 +15,17 @@ def train(
     examples: Examples,
     out: str | Path,
     *,
-    logs: Logs = (),
+    logs: Logs | None = None,
     previous: str | Path | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Model:
     """Train a model, write it to `out` and load it. `settings` are the fields of TrainSettings.
 
-    `previous` is an earlier model's folder, whose cluster ids and names carry over.
+    `previous` is an earlier model's folder, whose cluster ids, names and settings carry over.
     """
-    chosen = TrainSettings(**settings)
     earlier = Bundle.open(previous) if previous else None
-    rows, records = as_examples(examples), as_records(logs)
+    chosen = TrainSettings.following(earlier, **settings)
+    rows, records = as_examples(examples), None if logs is None else as_records(logs)
     bundle = train_bundle(rows, records, Path(out), chosen, previous=earlier, progress=progress)
     return Model(bundle, chosen.device)

@@ -58,9 +58,12 @@ def calibrate(
     """
     fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if len(to_centres) else 1.0
     floor = _unrelated_similarity(vectors)
-    if not folds:
+    if not folds:  # every intent has one example, so nothing can be measured
         plain = Calibration(
-            temperature=1, threshold=floor, candidate_margin=0, candidate_threshold=fringe
+            temperature=1,
+            threshold=floor + (1 - floor) / 3,
+            candidate_margin=0,
+            candidate_threshold=fringe,
         )
         return plain, {}
 

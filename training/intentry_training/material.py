@@ -51,13 +51,13 @@ class Material:
 
 
 def gather(
-    examples: Sequence[Example], logs: Iterable[LogRecord], vocabulary: Vocabulary
+    examples: Sequence[Example], logs: Iterable[LogRecord] | None, vocabulary: Vocabulary
 ) -> Material:
     """The result does not depend on the order of the rows."""
     masked = [Example(_clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
     distinct = sorted(set(masked), key=lambda e: (e.intent is not None, e.intent, e.text))
     intents = sorted({example.intent for example in distinct if example.intent is not None})
-    sample = _sample(logs, {_shape(example.text) for example in distinct})
+    sample = _sample(logs or (), {_shape(example.text) for example in distinct})
     texts = [example.text for example in distinct] + sample
     encodings = vocabulary.encode(texts)
     readable = [vocabulary.can_read(*pair) for pair in zip(texts, encodings, strict=True)]
@@ -77,7 +77,7 @@ def gather(
             )
     if long := sum(bool(encoding.overflowing) for encoding in encodings):
         warnings.append(f"Texts truncated to their first {MAX_TOKENS} tokens: {long:,}.")
-    if len(usable) < FEWEST_LOG_ROWS and (sample or not intents):
+    if len(usable) < FEWEST_LOG_ROWS and logs is not None:
         warnings.append(
             f"There is too little data to discover intents: the logs hold {len(usable)} usable "
             f"distinct messages, and it takes at least {FEWEST_LOG_ROWS}."

@@ -1,10 +1,13 @@
 """What a user can choose about training. Importing this loads no heavy library."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
+
+if TYPE_CHECKING:
+    from intentry.model.bundle import Bundle
 
 RecipeName = Literal["default", "paper", "hil"]
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -19,6 +22,12 @@ class TrainSettings:
     device: DeviceChoice = "auto"
     reject_share: float = 0.03  # of in-scope messages, that may be answered with no intent
     namer: str | None = "default"  # None leaves FlanT5 out of the bundle
+
+    @classmethod
+    def following(cls, previous: "Bundle | None", **given: Any) -> "TrainSettings":
+        """`given`, over the settings of `previous` that do not depend on its data or machine."""
+        earlier = previous.manifest.settings if previous else {}
+        return cls(**earlier | {"clusters": None, "device": "auto"} | given)
 
     def __post_init__(self) -> None:
         if self.recipe not in get_args(RecipeName):

@@ -37,7 +37,7 @@ _DEFAULTS = TrainSettings()
 
 def train(
     examples: Sequence[Example],
-    logs: Iterable[LogRecord],
+    logs: Iterable[LogRecord] | None,
     out: Path,
     settings: TrainSettings = _DEFAULTS,
     *,
@@ -55,7 +55,7 @@ def train(
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with staging(out) as folder:
         backbone = load_backbone(settings.encoder)
-        material = gather(examples, logs, backbone.vocabulary)
+        material = gather(examples, logs or None, backbone.vocabulary)
         _check_count(settings.clusters, material)
         namer_folder = _namer_folder(settings.namer, previous, progress)
 

@@ -66,14 +66,10 @@ def train(
         raise InputError("Nothing to train on. Give a file of labelled examples, --logs, or both.")
     earlier = Bundle.open(previous) if previous else None
     given = {"encoder": encoder, "recipe": recipe, "reject_share": reject_share, "seed": seed}
-    chosen = (earlier.manifest.settings if earlier else {}) | {
-        "clusters": clusters,
-        "device": device,
-    }
-    chosen |= {name: value for name, value in given.items() if value is not None}
+    chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if namer:
         chosen["namer"] = None if namer == "none" else namer
-    settings = TrainSettings(**chosen)
+    settings = TrainSettings.following(earlier, clusters=clusters, device=device, **chosen)
     examples = []
     if labelled:
         reading = read_examples(labelled, text_column=text_column, intent_column=intent_column)
@@ -91,7 +87,12 @@ def train(
 
     with progress_display() as progress:
         bundle = train_bundle(
-            examples, records(), out, settings, previous=earlier, progress=progress
+            examples,
+            records() if logs else None,
+            out,
+            settings,
+            previous=earlier,
+            progress=progress,
         )
     _report(bundle)
 

@@ -65,7 +65,7 @@ class _Stream:
             except json.JSONDecodeError as error:
                 cut = error.pos > len(self._text) - _LONGEST_TOKEN or "Unterminated" in error.msg
                 if not (cut and self._read_more()):
-                    self.line += self._text.count("\n", self.position, error.pos)
+                    self.line += self._text.rstrip().count("\n", self.position, error.pos)
                     raise self.malformed(error.msg.removesuffix(" at")) from None
             else:
                 if end < len(self._text) or not self._read_more():  # else a number may go on

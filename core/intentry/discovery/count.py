@@ -87,6 +87,7 @@ def _agreement(labels: Ints, clusters: Ints) -> float:
 def _distinct_count(points: Floats, clusters: Ints, known: int, count: int) -> int:
     """Counts new clusters, however small, that stand further apart than most known intents."""
     centres = unit(cluster_sums(points, clusters, count))
+    centres = unit(centres - centres.mean(0))  # or all but one dominant intent would look alike
     sizes, similarity = np.bincount(clusters, minlength=count), centres @ centres.T
     np.fill_diagonal(similarity, -1)
     usual = max(0.3, np.quantile(similarity[:known, :known].max(1), 0.25))

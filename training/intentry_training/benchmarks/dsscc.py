@@ -128,8 +128,10 @@ class Suites:
 
     def ablation(self) -> Iterator[str]:
         rows = [
-            [f"without {part.replace('_', ' ')}" if part else "the default recipe"]
-            + self._means(Trial("banking77", without=part), "acc", "nmi", "ari")
+            [
+                f"without {part.replace('_', ' ')}" if part else "the default recipe",
+                *self._means(Trial("banking77", without=part), "acc", "nmi", "ari"),
+            ]
             for part in [None, *(field.name for field in fields(DefaultRecipe))]
         ]
         yield markdown_table(["BANKING77, 75% known", "ACC", "NMI", "ARI"], rows)

@@ -118,7 +118,7 @@ class Trials:
         texts = [row.text for row in [*rows, *test]]
         backbone = load_backbone(trial.encoder)
         corpus = self._cache.corpus(backbone, texts, torch.device("cpu"), self._progress)
-        embeddings = corpus.embed(corpus.new_layer())
+        embeddings = corpus.untrained
         kmeans = KMeans(count, random_state=trial.seed).fit(embeddings[: len(rows)])
         clusters = kmeans.predict(embeddings[len(rows) :])
         return clustering_scores([row.intent for row in test], clusters)

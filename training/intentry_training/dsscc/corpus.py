@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -25,6 +25,7 @@ class Corpus:
     lengths: Ints  # (texts,) in tokens
     starts: Ints  # (texts,) into `states`
     states: Tensor  # (tokens, d): the last layer's input
+    untrained: Floats  # (texts, d): unit embeddings by the last layer as it was published
 
     @classmethod
     @torch.no_grad()
@@ -55,7 +56,8 @@ class Corpus:
             states[picked] = hidden.flatten(0, 1)[packing.places]
             done += len(rows)
             progress("Encoding messages", done, len(texts))
-        return cls(backbone, texts, lengths, starts, states)
+        corpus = cls(backbone, texts, lengths, starts, states, np.empty(0, np.float32))
+        return replace(corpus, untrained=corpus.embed(backbone.layers[-1]))
 
     @property
     def device(self) -> torch.device:
@@ -67,7 +69,8 @@ class Corpus:
 
     def subset(self, rows: Ints) -> "Corpus":
         texts = [self.texts[row] for row in rows]
-        return Corpus(self.backbone, texts, self.lengths[rows], self.starts[rows], self.states)
+        lengths, starts, untrained = self.lengths[rows], self.starts[rows], self.untrained[rows]
+        return Corpus(self.backbone, texts, lengths, starts, self.states, untrained)
 
     def extended(self, texts: Sequence[str], progress: Progress) -> "Corpus":
         """These rows, then those of `texts`."""
@@ -78,6 +81,7 @@ class Corpus:
             np.concatenate([self.lengths, more.lengths]),
             np.concatenate([self.starts, len(self.states) + more.starts]),
             torch.cat([self.states, more.states]),
+            np.concatenate([self.untrained, more.untrained]),
         )
 
     def views(self, layer: Layer, rows: Ints, drop: float, rng: np.random.Generator) -> Tensor:

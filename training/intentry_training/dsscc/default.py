@@ -46,7 +46,7 @@ class DefaultRecipe:
             return learn_labels(task, layer, rates, _inertia(task), progress)
 
         if task.known:
-            steps = int(np.clip(min(8 * labelled / BATCH, 4 * task.known), 5, 300))
+            steps = int(np.clip(min(12 * labelled / BATCH, 4 * task.known), 5, 300))
             learn_labels(task, layer, warm_then_decay(steps, end=0.5), _INERTIA_WITH_LOGS, progress)
         embeddings = task.corpus.embed(layer)
         count = task.clusters or _estimate_count(task, embeddings)
@@ -108,11 +108,15 @@ class DefaultRecipe:
         clusters[in_scope] = partition(points[in_scope], labels[in_scope], count, rng, self.search)
         centres = unit(cluster_sums(embeddings, clusters, count))
         guesses = _surest(embeddings @ centres.T, clusters, trusted_share)
-        if not self.neighbour_positives:
-            neighbours = np.arange(len(labels))[:, None]
+        # Trained toward a cluster, a log's junk would teach the model to answer junk.
+        junk = _fits_no_cluster(task.corpus.untrained, clusters, count) & (labels == UNLABELLED)
+        guesses[junk] = UNLABELLED
+        cut = junk[:, None] | junk[neighbours] | (not self.neighbour_positives)
+        neighbours = np.where(cut, np.arange(len(labels))[:, None], neighbours)
 
         learner, groups = Learner(task, layer, centres, rates), Groups(labels)
         size = int(np.clip(_STEP_TOKENS / 2 / task.corpus.lengths.mean(), 48, 128))
+        size = min(size, max(8, len(labels) // 6))
         sources = [
             batches(np.arange(len(labels)), size * 7 // 8, rng),
             batches(np.flatnonzero(labels != UNLABELLED), size // 8, rng),
@@ -143,9 +147,8 @@ def _round_steps(task: Task) -> int:
 
 def _estimate_count(task: Task, embeddings: Floats) -> int:
     rows = np.flatnonzero(task.labels != OUT_OF_SCOPE)
-    untrained = task.corpus.subset(rows).embed(task.corpus.new_layer())
     points = smoothed(project(embeddings[rows]))
-    return estimate_count(points, untrained, task.labels[rows], task.rng)
+    return estimate_count(points, task.corpus.untrained[rows], task.labels[rows], task.rng)
 
 
 def _surest(similarity: Floats, clusters: Ints, share: float) -> Ints:
@@ -157,6 +160,13 @@ def _surest(similarity: Floats, clusters: Ints, share: float) -> Ints:
     for cluster, members in enumerate(members_of(clusters, similarity.shape[1])):
         guesses[members[np.argsort(-lead[members])[: int(np.ceil(share * len(members)))]]] = cluster
     return guesses
+
+
+def _fits_no_cluster(untrained: Floats, clusters: Ints, count: int) -> np.ndarray:
+    """Rows that are under half as similar to the rest of their cluster as the median row is."""
+    points = project(untrained)
+    fit = (points * unit(cluster_sums(points, clusters, count)[clusters] - points)).sum(1)
+    return fit < np.median(fit) / 2
 
 
 def _positives(batch: Ints, neighbours: Ints, labels: Ints, groups: Groups) -> np.ndarray:

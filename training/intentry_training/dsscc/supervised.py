@@ -33,12 +33,14 @@ def learn_labels(
     rows = np.flatnonzero(task.labels != UNLABELLED)
     labelled = task.subset(rows)
     layer = start.layer if isinstance(start, Fitted) else start
-    before = labelled.corpus.embed(layer)
+    before = (
+        labelled.corpus.embed(layer) if isinstance(start, Fitted) else labelled.corpus.untrained
+    )
     heads = start.heads if isinstance(start, Fitted) else _means(before, labelled)
     learner, groups = Learner(labelled, layer, unit(heads), rates), Groups(labelled.labels)
     everyone = np.arange(len(rows))
     pools = [everyone, everyone if fresh is None else np.searchsorted(rows, fresh)]
-    sources = [batches(pool, BATCH // 4, task.rng) for pool in pools]
+    sources = [batches(pool, min(BATCH // 4, len(rows)), task.rng) for pool in pools]
     for step in range(len(rates)):
         anchors = np.concatenate([next(source) for source in sources])
         batch = np.concatenate([anchors, groups.partners(anchors, task.rng)])
