@@ -65,6 +65,7 @@ benchmark.app.command()(benchmark_genpint.names)
 benchmark.app.command()(benchmark_genpint.any_shot)
 benchmark.app.command()(benchmark_genpint.episodic)
 benchmark.app.command()(benchmark_genpint.generated_labels)
+benchmark.app.command()(benchmark_genpint.naming_speed)
 
 
 def run() -> None:

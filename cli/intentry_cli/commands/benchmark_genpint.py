@@ -71,3 +71,12 @@ def generated_labels(
     with progress_display() as progress:
         table = genpint_discovery.discovery(namer, split, data, out, progress)
     print(table)
+
+
+def naming_speed(namer: NamerOption = "default", data: DataFolder = None) -> None:
+    """Time to name a cluster, and to classify a message."""
+    from intentry_training.benchmarks import genpint_speed
+
+    with progress_display() as progress:
+        table = genpint_speed.speed(namer, data, progress)
+    print(table)
