@@ -83,6 +83,8 @@ def test_an_idempotency_key_gives_one_job(server):
         (id,) = set(pool.map(lambda _: submit(server, **key), range(3)))
     other = server.client.post("/discover/jobs", content=b"another log", **key)
     assert refusal(other) == (409, "idempotency_key_reused")
+    blank = server.client.post("/discover/jobs", content=b"hi", headers={"Idempotency-Key": ""})
+    assert refusal(blank) == (400, "invalid_input")
     assert ended(server, id)["state"] == "done"
     assert submit(server, **key) == id
     assert not files_under(server, "uploads")

@@ -2,13 +2,13 @@
 
 import pytest
 
+from intentry.data.records import Example
+from intentry.data.writers import write_examples
+from intentry.review.comparison import check_answers
 from support import loop
 from support.loop import decide, ended, finished_run, ok, refusal
 from support.server import Server, wait_for
 from support.traffic import Traffic
-
-from intentry.data.records import Example
-from intentry.data.writers import write_examples
 
 GIFT_CARD = [
     "what is the balance of my gift card please",
@@ -75,3 +75,19 @@ def test_a_worse_model_is_held_back_and_swaps_fail_no_request(server):
         traffic.wait_for_more()
     assert set(traffic.outcomes) == {(200, old), (200, new)}
     assert detected(server) == (old, old_intent)
+
+
+@pytest.mark.parametrize(
+    ("rows", "lost", "worse"),
+    [
+        ("settled", range(0, 200, 10), False),
+        ("settled", range(0, 200, 9), True),
+        ("settled", range(6), True),  # few in all, but most of one intent
+        ("test_set", range(0, 200, 100), False),
+        ("test_set", range(0, 200, 70), True),
+    ],
+)
+def test_how_much_a_model_may_lose(rows, lost, worse):
+    examples = [Example(f"text {n}", f"intent {n // 10}") for n in range(200)]
+    check = check_answers(rows, examples, [True] * 200, [n not in lost for n in range(200)])
+    assert (check.worse, sum(check.lost.values())) == (worse, len(lost))

@@ -23,6 +23,7 @@ router = APIRouter()
 IdempotencyKey = Annotated[
     str | None,
     Header(
+        min_length=1,
         max_length=200,
         pattern=ONE_LINE,
         description="Sent again with the same content, it gives the same job.",
