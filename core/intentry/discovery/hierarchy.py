@@ -13,24 +13,37 @@ from intentry.discovery.geometry import cluster_sums, smooth
 from intentry.discovery.neighbours import nearest
 from intentry.vectors import Floats, Ints, unit
 
-_NEIGHBOURS, _SMOOTHING_STEPS = 5, 2
+_NEIGHBOURS, _SMOOTHING_STEPS = 3, 2
 _PIECE_WIDTH = 0.3  # mean cosine distance within a piece, after smoothing
-_LINKS = 10  # from a point to its neighbours
-_USUAL_CONTACT = 0.1  # share of the smaller group's links that lead to the other
+_LINKS = 5  # from a point to its neighbours
+_USUAL_CONTACT = 0.07  # share of the smaller group's links that lead to the other
 _CONTACT_WEIGHT = 0.2
-_LARGE = 40  # points; a smaller group's links leave it for want of members
-_COARSEST, _FINEST = 0.45, 0.65
-_TRAINING_GAP = 0.15  # training has pushed known intents apart, but not new ones
+_LARGE = 30  # points; a smaller group's links leave it for want of members
+_GAP = -0.8  # contact below which two groups are apart, whatever their sizes
+_SIZE_WEIGHT, _USUAL_SIZE, _SIZE_RANGE = 0.15, 15, (8, 80)
+_SHRINKAGE = 2  # of the examples' covariance, in mean variances
+_COARSEST, _FINEST = 0.3, 0.67
+_TRAINING_GAP = 1.7  # training has pushed known intents apart, but not new ones
 
 
 def granularity(intent_centres: Floats) -> float:
-    """The cosine from which two groups are one: nearer than the user's closest intents are."""
+    """The cosine from which two groups are one: nearer than neighbouring known intents are."""
     if len(intent_centres) < 2:
         return (_COARSEST + _FINEST) / 2
     cosines = intent_centres @ intent_centres.T
     np.fill_diagonal(cosines, -1)
-    closest = np.quantile(cosines.max(1), 0.9)
-    return float(np.clip(closest + _TRAINING_GAP, _COARSEST, _FINEST))
+    closest = np.median(cosines.max(1))
+    return float(np.clip(closest * _TRAINING_GAP, _COARSEST, _FINEST))
+
+
+def whiten(points: Floats, examples: Floats, labels: Ints) -> Floats:
+    """Shrink the directions in which one intent's examples differ, such as dates and politeness."""
+    if not len(examples):
+        return points
+    sizes = np.bincount(labels)
+    means = cluster_sums(examples, labels, len(sizes))[labels] / sizes[labels, None]
+    variances, directions = np.linalg.eigh((examples - means).T @ (examples - means))
+    return unit(points @ (directions / np.sqrt(variances + _SHRINKAGE * variances.mean() + 1e-6)))
 
 
 def group(points: Floats, alike: float, device: DeviceChoice) -> Ints:
@@ -51,6 +64,9 @@ def group(points: Floats, alike: float, device: DeviceChoice) -> Ints:
         smaller = np.clip(sizes, 1, sizes[one])
         contact = np.minimum(links[one] / smaller / _USUAL_CONTACT, 2) - 1
         scores = centres @ centres[one] + _CONTACT_WEIGHT * contact * (smaller / _LARGE).clip(0, 1)
+        # Small groups may be rare intents, which a merger would hide.
+        size_bonus = _SIZE_WEIGHT * np.log(smaller.clip(*_SIZE_RANGE) / _USUAL_SIZE)
+        scores += np.where(contact > _GAP, size_bonus, 0)
         scores[one] = scores[sizes == 0] = -1
         return scores
 

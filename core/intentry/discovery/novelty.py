@@ -12,15 +12,15 @@ from intentry.discovery.neighbours import nearest
 from intentry.vectors import Floats, Ints
 
 _NEAR = 3  # neighbours that a similarity is averaged over
-_POOLED = 6  # neighbouring messages that a score is averaged over
+_POOLED = 4  # neighbouring messages that a score is averaged over
 _NEAR_COPIES = 0.15  # limits what a message gains from being typed in many almost equal ways
 
 
 def novelty(points: Floats, examples: Floats, labels: Ints, device: DeviceChoice) -> Floats:
-    """The similarity to examples that each point would have if its intent were known, less the
-    one that it has. So it is about 0 for known intents. `labels` start at 0."""
-    if len(examples) <= _NEAR:
-        return np.ones(len(points), np.float32)
+    """The similarity to examples that a point would have in a known intent, less the one it has.
+
+    So it is about 0 for known intents. `labels` start at 0.
+    """
     to_log, fellows = nearest(points, points, _POOLED, device)
     to_examples, near = nearest(examples, points, _NEAR, device)
     among_examples = nearest(examples, examples, _NEAR + 1, device)[0][:, 1:].mean(1)

@@ -6,12 +6,13 @@ time grows in step with the log.
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from intentry.devices import DeviceChoice
 from intentry.discovery.groups import evenly, places_by_number
-from intentry.discovery.hierarchy import granularity, group
+from intentry.discovery.hierarchy import granularity, group, whiten
 from intentry.discovery.log import Log
 from intentry.discovery.neighbours import nearest
 from intentry.discovery.novelty import novelty
@@ -26,9 +27,9 @@ _MOST_GROUPED = 5000  # of the sample's novel messages
 _MOST_EXAMPLES = 200  # of an intent
 _CHUNK = 20_000
 _SMALLEST_GROUP, _SMALLEST_SHARE = 5, 0.001
-_NOVEL = 0.045  # from which a message is novel, given many examples
+_NOVEL = 0.035  # from which a message is novel, given many examples
 _FEW_EXAMPLES = 0.5  # added to that, over the examples an intent: few leave more phrasings out
-_GROUP_MARGIN = 0.02  # how much more novel than that a group must be on average
+_GROUP_MARGIN = 0.015  # how much more novel than that a group must be on average
 _LEAST_COHESION = 0.4  # below it, a group is messages that only share being unlike everything
 _STRAY = 0.6  # times a group's median cosine to its centre
 _JOINS = 0.8  # the same, for a message that was not grouped with it
@@ -57,9 +58,23 @@ def find_groups(
         return numbers
     progress("Grouping", 0, len(usable))
     points = space(embeddings[sample])
-    excess = _excess_novelty(points, bundle, space, device)
+    examples, labels = _examples(bundle, space)
+    excess = _excess_novelty(points, examples, labels, device)
+    novel = np.flatnonzero(excess > 0)
+    rows = novel[:_MOST_GROUPED]
+    if len(rows) < _SMALLEST_GROUP:
+        return numbers
     alike = granularity(space(bundle.vectors.centres[: len(bundle.intents)]))
-    found = _groups(points, excess, 1 + np.log(log.counts[sample]), alike, device)
+    groups = group(whiten(points[rows], examples[labels > 0], labels[labels > 0]), alike, device)
+    weights = 1 + np.log(log.counts[sample])
+    least_weight = _SMALLEST_SHARE * weights.sum() * len(rows) / len(novel)
+    found = [
+        one
+        for one in (
+            _without_strays(rows[part], points) for part in places_by_number(groups).values()
+        )
+        if weights[one.members].sum() >= least_weight and _is_new_intent(one, points, excess)
+    ]
     if not found:
         return numbers
 
@@ -89,39 +104,30 @@ def _sample(log: Log, usable: Ints) -> Ints:
     return np.fromiter(chosen.values(), np.int64)
 
 
-def _excess_novelty(points: Floats, bundle: Bundle, space: Space, device: DeviceChoice) -> Floats:
-    """Positive for novel points. Out-of-scope examples explain messages as an intent's do."""
+def _examples(bundle: Bundle, space: Space) -> tuple[Floats, Ints]:
+    """Label 0 is out of scope: such examples explain messages as an intent's do."""
     labels = bundle.vectors.example_clusters + 1
-    kept = [evenly(rows, _MOST_EXAMPLES) for rows in places_by_number(labels).values()]
-    if not kept:
+    kept = (evenly(rows, _MOST_EXAMPLES) for rows in places_by_number(labels).values())
+    rows = np.fromiter(chain.from_iterable(kept), np.int64)
+    return space(bundle.vectors.examples[rows]), labels[rows]
+
+
+def _excess_novelty(points: Floats, examples: Floats, labels: Ints, device: DeviceChoice) -> Floats:
+    """Positive for novel points."""
+    if len(examples) < _SMALLEST_GROUP:
         return np.ones(len(points), np.float32)
-    rows = np.concatenate(kept)
-    scores = novelty(points, space(bundle.vectors.examples[rows]), labels[rows], device)
-    usual_examples = np.median(np.bincount(labels)[labels])
-    return scores - _NOVEL - _FEW_EXAMPLES / max(usual_examples, 5)
+    usual_examples = max(np.median(np.bincount(labels)[labels]), _SMALLEST_GROUP)
+    return novelty(points, examples, labels, device) - _NOVEL - _FEW_EXAMPLES / usual_examples
 
 
-def _groups(
-    points: Floats, excess: Floats, weights: np.ndarray, alike: float, device: DeviceChoice
-) -> list[_Found]:
-    novel = np.flatnonzero(excess > 0)
-    rows = novel[:_MOST_GROUPED]
-    if len(rows) < _SMALLEST_GROUP:
-        return []
-    least_weight = _SMALLEST_SHARE * weights.sum() * len(rows) / len(novel)
-    found = []
-    for places in places_by_number(group(points[rows], alike, device)).values():
-        one = _without_strays(rows[places], points)
-        if (
-            len(one.members) >= _SMALLEST_GROUP
-            and weights[one.members].sum() >= least_weight
-            and one.cohesion >= _LEAST_COHESION
-            and excess[one.members].mean() >= _GROUP_MARGIN
-            # The fringe of a known intent has its familiar messages all among it.
-            and excess[points @ one.centre >= one.cohesion].sum() > 0
-        ):
-            found.append(one)
-    return found
+def _is_new_intent(found: _Found, points: Floats, excess: Floats) -> bool:
+    return bool(
+        len(found.members) >= _SMALLEST_GROUP
+        and found.cohesion >= _LEAST_COHESION
+        and excess[found.members].mean() >= _GROUP_MARGIN
+        # The fringe of a known intent has its familiar messages all among it.
+        and excess[points @ found.centre >= found.cohesion].sum() > 0
+    )
 
 
 def _without_strays(members: Ints, points: Floats) -> _Found:
