@@ -5,6 +5,7 @@ import os
 import socket
 import tempfile
 from collections.abc import Mapping
+from typing import Any
 
 import onnxruntime
 
@@ -36,6 +37,7 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
 
         from intentry_service.service import service
 
+        _keep_supervisor_private(home)
         service.working_dir = home
         service.inject_config()
         logs.configure(settings, "supervisor")
@@ -49,6 +51,18 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=math.ceil(settings.discover_seconds),
         )
+
+
+def _keep_supervisor_private(home: str) -> None:
+    """BentoML has it take commands on a TCP port, where any local user could start programs."""
+    from bentoml._internal.utils import circus
+
+    class PrivateArbiter(circus.Arbiter):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            options.update(endpoint=f"ipc://{home}/control", pubsub_endpoint=f"ipc://{home}/events")
+            super().__init__(*arguments, **options)
+
+    circus.Arbiter = PrivateArbiter  # type: ignore[misc]
 
 
 def _scratch_folder() -> str | None:

@@ -1,4 +1,5 @@
 import httpx
+import psutil
 import pytest
 
 from intentry.errors import InputError
@@ -92,3 +93,14 @@ def test_without_keys_this_machine_is_served(peer, headers):
 def test_without_keys_nobody_else_is(peer, headers, cause):
     with pytest.raises(ApiError, match=cause):
         check_local(peer, as_headers(headers), "client")
+
+
+def test_the_server_listens_on_its_one_port_alone(server):
+    supervisor = psutil.Process(server.process.pid)
+    ports = {
+        connection.laddr.port
+        for process in [supervisor, *supervisor.children(recursive=True)]
+        for connection in process.net_connections("tcp")
+        if connection.status == psutil.CONN_LISTEN
+    }
+    assert ports == {server.port}

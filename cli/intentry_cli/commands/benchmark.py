@@ -33,7 +33,8 @@ def reading(rows: Annotated[int, typer.Option(min=1, help="Rows of each log.")] 
 @app.command()
 def dsscc(
     suite: Annotated[
-        Literal["table", "count", "messy", "detection", "ablation", "recipes"], typer.Argument()
+        Literal["table", "count", "messy", "detection", "review", "ablation", "recipes"],
+        typer.Argument(),
     ] = "table",
     seeds: Annotated[int, typer.Option(min=1, help="How many seeds to average.")] = 3,
     split: Annotated[

@@ -126,6 +126,15 @@ class Suites:
         header = ["Set", "5-shot", "10-shot", "Best published"]
         yield markdown_table(header, (few_shot(*entry) for entry in best.items()))
 
+    def review(self) -> Iterator[str]:
+        def row(name: str) -> Row:
+            free = Trial(name, count_given=False)
+            after = self._means(replace(free, reviewed=True), "acc", "nmi", "questions")
+            return [_TITLES[name], self._mean(free, "acc"), *after, _PAPER_HIL[name]]
+
+        header = ["Set", "ACC before", "ACC after", "NMI", "Questions", "Paper's ACC / NMI"]
+        yield markdown_table(header, map(row, _PAPER_HIL))
+
     def ablation(self) -> Iterator[str]:
         rows = [
             [

@@ -2,9 +2,9 @@
 
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -19,10 +19,10 @@ from intentry.evaluation.metrics import score
 from intentry.model.detector import Detector
 from intentry.model.results import Result
 from intentry.progress import Progress
-from intentry.review.merger import Expert, Question
 from intentry_training.backbone import load_backbone
 from intentry_training.benchmarks.datasets import load
 from intentry_training.benchmarks.dsscc_splits import few_shot, hide_labels, long_tail
+from intentry_training.benchmarks.oracle import Oracle
 from intentry_training.benchmarks.results import Results
 from intentry_training.benchmarks.scores import clustering_scores, matched
 from intentry_training.dsscc.corpus import CorpusCache
@@ -43,6 +43,7 @@ class Trial:
     seed: int = 0
     count_given: bool = True
     logs: Literal["clean", "noisy", "none"] = "clean"
+    reviewed: bool = False  # an oracle reviews what is discovered, and the model is retrained
     thinned: bool = False
     shots: int | None = None
     recipe: RecipeName | Literal["frozen"] = "default"
@@ -74,27 +75,30 @@ class Trials:
 
         given = count if trial.count_given and hidden else None
         settings = TrainSettings(trial.encoder, trial.recipe, given, trial.seed, namer=None)
-        oracle = _Oracle(labelled, hidden)
+        oracle = Oracle([*labelled, *hidden])
         logs = [LogRecord(row.text) for row in hidden]
         with tempfile.TemporaryDirectory() as scratch:
-            started = time.process_time()
-            bundle = train(
-                labelled,
-                logs,
-                Path(scratch, "model"),
-                settings,
+            fit = partial(
+                train,
+                logs=logs,
+                out=Path(scratch, "model"),
+                settings=settings,
                 recipe=_recipe(trial, oracle),
                 cache=self._cache,
                 progress=self._progress,
             )
-            seconds = time.process_time() - started
+            started = time.process_time()
+            bundle = fit(labelled)
+            seconds, known = time.process_time() - started, bundle.intents
+            if trial.reviewed:
+                bundle = fit(labelled + oracle.review(Detector(bundle), logs))
             answered = answer(Detector(bundle), test)
         return {
             "cpu_seconds": seconds,
             "clusters": len(bundle.clusters),
             "questions": oracle.questions,
-            **(_discovery_scores(answered, bundle.intents) if trial.known is not None else {}),
-            **_detection_scores(answered, bundle.intents),
+            **(_discovery_scores(answered, known) if trial.known is not None else {}),
+            **_detection_scores(answered, known),
         }
 
     def _rows(self, trial: Trial) -> tuple[list[Example], list[Example], list[Example]]:
@@ -124,29 +128,11 @@ class Trials:
         return clustering_scores([row.intent for row in test], clusters)
 
 
-class _Oracle:
-    """Answers the merger from the true labels of the messages that a person would be shown."""
-
-    def __init__(self, labelled: Sequence[Example], hidden: Sequence[Example]) -> None:
-        self._intent_of = {row.text: row.intent for row in [*labelled, *hidden]}
-        self.questions = 0
-
-    def __call__(self, shown: Sequence[Sequence[str]]) -> Expert:
-        votes = [Counter(self._intent_of.get(text, text) for text in texts) for texts in shown]
-        intents = [vote.most_common(1)[0][0] for vote in votes]
-
-        def expert(question: Question) -> Collection[int]:
-            self.questions += 1
-            return [one for one in question.options if intents[one] == intents[question.query]]
-
-        return expert
-
-
-def _recipe(trial: Trial, oracle: _Oracle) -> Recipe:
+def _recipe(trial: Trial, oracle: Oracle) -> Recipe:
     if trial.recipe == "paper":
         return PaperRecipe(max_epochs=trial.max_epochs)
     if trial.recipe == "hil":
-        return HilRecipe(max_epochs=trial.max_epochs, expert=oracle)
+        return HilRecipe(max_epochs=trial.max_epochs, expert=oracle.expert)
     return DefaultRecipe(**({trial.without: False} if trial.without else {}))
 
 
