@@ -32,8 +32,8 @@ class Blend:
     sure_lead: float = 0.2  # an option that leads the next by this much fit is taken at once
     shortlist: int = 5
     demonstrations: int = 4
-    encoder_weight: float = 0.5  # of each model's log-probabilities, when both are asked
-    generator_weight: float = 0.5
+    encoder_weight: float = 0.45  # of each model's log-probabilities, when both are asked
+    generator_weight: float = 0.6
 
 
 DEFAULT_BLEND = Blend()

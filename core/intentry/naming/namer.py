@@ -83,13 +83,13 @@ class Namer:
 
     def _wordings(self, sample: Sample, centres: Floats) -> list[Wording]:
         """Best first, and never empty."""
-        keywords = [Wording(words, weak=True) for words in keyword_names(sample.texts)]
-        readable = self.generator and self.generator.can_read(" ".join(sample.texts))
-        if not (self.generator and readable and has_content(sample.texts)):
-            return keywords or [Wording(["unnamed"], weak=True)]
-        prompts = [naming_prompt(texts) for texts in sample.typical_sets()]
-        proposals = list(chain(*self.generator.propose(prompts, _BEAMS)))
-        return rank(proposals, sample, sample.neighbours(centres), self.encoder) or keywords
+        generator = self.generator
+        if generator and has_content(sample.texts) and generator.can_read(" ".join(sample.texts)):
+            prompts = [naming_prompt(texts) for texts in sample.typical_sets()]
+            proposals = list(chain(*generator.propose(prompts, _BEAMS)))
+            if ranked := rank(proposals, sample, centres, self.encoder):
+                return ranked
+        return [Wording(words, weak=True) for words in keyword_names(sample.texts) or [["unnamed"]]]
 
     def _choose(self, wordings: list[Wording], used: set[str]) -> Name:
         written = {self._style.write(wording.words): wording.weak for wording in wordings}

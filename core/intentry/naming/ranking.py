@@ -14,13 +14,12 @@ from intentry.vectors import Floats, unit
 
 MAX_WORDS = 5
 _SAMPLE = 48  # messages that stand for a cluster of any size
-_SETS = 2
-_MESSAGES_A_SET = 3
-_NEIGHBOURS = 3
 _SAME_INTENT = 0.95  # a centre this close is the cluster itself, not a neighbour
+# Chosen on the benchmark's training splits.
 _NEIGHBOUR_WEIGHT = 0.3
-_LIKELIHOOD_WEIGHT = 0.01
-_LEAST_SUPPORT = 0.35  # a sound name's mean cosine to the messages
+_DOMAIN_WEIGHT = 0.3  # against words that would fit any of the bot's intents
+_LIKELIHOOD_WEIGHT = 0.015
+_LEAST_SUPPORT = 0.4  # a sound name's mean cosine to the messages
 
 _ARTICLES = {"a", "an", "the"}
 _DANGLING = _ARTICLES | {"and", "or", "of", "to", "for", "with", "my", "your", "is"}
@@ -44,17 +43,12 @@ class Sample:
         embeddings = encoder.embed(kept)
         return cls(kept, embeddings, unit(embeddings.mean(0)))
 
-    def neighbours(self, centres: Floats) -> Floats:
-        """The few of `centres` that a name must set this cluster apart from."""
-        similarities = centres @ self.centre
-        others = np.flatnonzero(similarities < _SAME_INTENT)
-        return centres[others[np.argsort(-similarities[others])[:_NEIGHBOURS]]]
-
     def typical_sets(self) -> list[list[str]]:
-        """The messages nearest the centre, a few for each prompt."""
+        """For one prompt each: the three most central messages, the next three, a wider five."""
         order = np.argsort(-self.embeddings @ self.centre, kind="stable")
-        typical = [self.texts[row] for row in order[: _SETS * _MESSAGES_A_SET]]
-        return [typical[at:][:_MESSAGES_A_SET] for at in range(0, len(typical), _MESSAGES_A_SET)]
+        texts = [self.texts[row] for row in order]
+        wider = texts[:15:3] if len(texts) >= 15 else texts[:5]
+        return [texts[:3], texts[3:6], wider] if len(texts) > 3 else [texts]
 
 
 @dataclass(frozen=True)
@@ -64,9 +58,9 @@ class Wording:
 
 
 def rank(
-    proposals: Sequence[Proposal], sample: Sample, neighbours: Floats, encoder: Encoder
+    proposals: Sequence[Proposal], sample: Sample, centres: Floats, encoder: Encoder
 ) -> list[Wording]:
-    """Best first: near the cluster's centre, far from its neighbours', and likely to FlanT5."""
+    """Best first: near the cluster's centre, far from the other `centres`, and likely to FlanT5."""
     likelihoods: dict[str, float] = {}
     for proposal in proposals:
         if name := " ".join(shortened(words_in(proposal.text))):
@@ -76,8 +70,9 @@ def rank(
     names = list(likelihoods)
     embeddings = encoder.embed(names)
     fit = embeddings @ sample.centre
-    rival = (embeddings @ neighbours.T).max(1, initial=0)
-    scores = fit - _NEIGHBOUR_WEIGHT * rival
+    others = centres[centres @ sample.centre < _SAME_INTENT]
+    rival = (embeddings @ others.T).max(1, initial=0)
+    scores = fit - _NEIGHBOUR_WEIGHT * rival - _DOMAIN_WEIGHT * embeddings @ unit(others.sum(0))
     scores += _LIKELIHOOD_WEIGHT * np.array(list(likelihoods.values()))
     weak = (fit < rival) | (embeddings @ sample.embeddings.mean(0) < _LEAST_SUPPORT)
     order = np.argsort(-scores, kind="stable")
