@@ -5,21 +5,32 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 DEMO = Path(str(files("intentry_cli") / "demo_data"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run a folder's tests stay together, since they share their servers."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
 def _trained(name, tmp_path_factory, *, with_logs, namer):
     """Set INTENTRY_TEST_BUNDLES to a folder to keep the bundles from one run to the next."""
-    kept = os.environ.get("INTENTRY_TEST_BUNDLES")
-    out = Path(kept or tmp_path_factory.mktemp("bundles")) / name
-    if not out.exists():
-        from intentry.data.readers import read_examples, read_logs
-        from intentry_training.settings import TrainSettings
-        from intentry_training.train import train
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    out = Path(os.environ.get("INTENTRY_TEST_BUNDLES") or shared / "bundles") / name
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(out.with_suffix(".lock")):
+        if not out.exists():
+            from intentry.data.readers import read_examples, read_logs
+            from intentry_training.settings import TrainSettings
+            from intentry_training.train import train
 
-        logs = read_logs(DEMO / "logs.csv") if with_logs else []
-        train(list(read_examples(DEMO / "examples.csv")), logs, out, TrainSettings(namer=namer))
+            logs = read_logs(DEMO / "logs.csv") if with_logs else None
+            train(list(read_examples(DEMO / "examples.csv")), logs, out, TrainSettings(namer=namer))
     return out
 
 
