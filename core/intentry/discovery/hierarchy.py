@@ -71,8 +71,8 @@ def group(points: Floats, alike: float, device: DeviceChoice) -> Ints:
         return scores
 
     table = np.stack([affinities(one) for one in range(count)])
-    while table.max() >= alike:
-        keep, drop = divmod(int(table.argmax()), count)
+    while table.flat[best := int(table.argmax())] >= alike:
+        keep, drop = divmod(best, count)
         groups[groups == drop] = keep
         for totals in (sums, sizes, links, links.T):
             totals[keep] += totals[drop]
