@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 
 from intentry.data.records import Example
 from intentry.errors import InputError
+from intentry.model.bundle import Bundle
+from intentry.model.encoder import Encoder
 from intentry.naming.classifier import DEFAULT_BLEND, Classifier
 from intentry.naming.namer import Namer
 
@@ -47,6 +49,14 @@ def test_flan_t5_is_asked_only_in_doubt(namer, encoder):
     alone = Classifier(Namer(None, encoder)).classify(texts, options)
     assert blended[0] == alone[0]
     assert blended[1].confidence != alone[1].confidence
+
+
+def test_training_on_a_bot_does_not_change_the_answers(namer, bundle_path):
+    bundle = Bundle.open(bundle_path)
+    trained = Namer.from_bundle(bundle, Encoder.from_bundle(bundle))
+    assert Classifier(trained).classify(TEXTS, OPTIONS) == Classifier(namer).classify(
+        TEXTS, OPTIONS
+    )
 
 
 def test_an_answer_does_not_depend_on_its_batch(namer):

@@ -32,8 +32,8 @@ class Blend:
     sure_lead: float = 0.2  # an option that leads the next by this much fit is taken at once
     shortlist: int = 5
     demonstrations: int = 4
-    encoder_weight: float = 0.45  # of each model's log-probabilities, when both are asked
-    generator_weight: float = 0.6
+    encoder_weight: float = 0.375  # of each model's log-probabilities, when both are asked
+    generator_weight: float = 0.5
 
 
 DEFAULT_BLEND = Blend()
@@ -42,7 +42,8 @@ DEFAULT_BLEND = Blend()
 class Classifier:
     def __init__(self, namer: Namer, blend: Blend = DEFAULT_BLEND) -> None:
         """Shares the namer's models. If it has no FlanT5, the encoder answers alone."""
-        self._encoder, self._generator, self._blend = namer.encoder, namer.generator, blend
+        self._encoder, self._generator = namer.general_encoder, namer.generator
+        self._blend = blend
 
     def classify(
         self,

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from intentry.devices import Device, DeviceChoice
-from intentry.model.bundle import NAMER, Bundle
+from intentry.model.bundle import GRAPHS, NAMER, TOKENIZER, Bundle
 from intentry.model.encoder import Encoder
-from intentry.naming.generator import Generator
+from intentry.naming.generator import Generator, Proposal
 from intentry.naming.keywords import has_content, keyword_names
 from intentry.naming.prompts import naming_prompt
-from intentry.naming.ranking import MAX_WORDS, Sample, Wording, rank
+from intentry.naming.ranking import MAX_WORDS, UNLIKELY, Sample, Wording, rank
 from intentry.naming.style import Style, identity
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
@@ -43,6 +43,7 @@ class Namer:
         self.generator = Generator(folder, device, threads) if folder else None
         self.device: Device = self.generator.device if self.generator else "cpu"
         self.encoder = encoder
+        self.general_encoder = encoder  # for intents that are not this bot's
         self._intents = list(intents)
         self._centres = np.empty((0, encoder.dimensions)) if centres is None else centres
         self._style = Style.of(intents)
@@ -58,7 +59,13 @@ class Namer:
         has_namer = any(name.startswith(f"{NAMER}/") for name in bundle.manifest.files)
         folder = bundle.namer_folder() if has_namer else None
         centres = bundle.vectors.centres[: len(bundle.intents)]
-        return cls(folder, encoder, bundle.intents, centres, device, threads)
+        namer = cls(folder, encoder, bundle.intents, centres, device, threads)
+        # FlanT5 comes with the default encoder as it was before training on this bot.
+        published = f"{NAMER}/{Path(bundle.manifest.encoder).name}"
+        if (graph := f"{published}/{GRAPHS[encoder.device]}") in bundle.manifest.files:
+            files = bundle.path / graph, bundle.path / published / TOKENIZER
+            namer.general_encoder = Encoder(*files, encoder.device, threads)
+        return namer
 
     def name(self, texts: Sequence[str]) -> Name:
         return self.name_clusters([texts])[0]
@@ -83,13 +90,14 @@ class Namer:
 
     def _wordings(self, sample: Sample, centres: Floats) -> list[Wording]:
         """Best first, and never empty."""
-        generator = self.generator
+        generator, keywords = self.generator, keyword_names(sample.texts)
         if generator and has_content(sample.texts) and generator.can_read(" ".join(sample.texts)):
             prompts = [naming_prompt(texts) for texts in sample.typical_sets()]
             proposals = list(chain(*generator.propose(prompts, _BEAMS)))
+            proposals += [Proposal(" ".join(words), UNLIKELY) for words in keywords]
             if ranked := rank(proposals, sample, centres, self.encoder):
                 return ranked
-        return [Wording(words, weak=True) for words in keyword_names(sample.texts) or [["unnamed"]]]
+        return [Wording(words, weak=True) for words in keywords or [["unnamed"]]]
 
     def _choose(self, wordings: list[Wording], used: set[str]) -> Name:
         written = {self._style.write(wording.words): wording.weak for wording in wordings}

@@ -13,6 +13,7 @@ from intentry.naming.style import words_in
 from intentry.vectors import Floats, unit
 
 MAX_WORDS = 5
+UNLIKELY = -16.0  # the log-probability given to keywords, which win only where FlanT5 is far off
 _SAMPLE = 48  # messages that stand for a cluster of any size
 _SAME_INTENT = 0.95  # a centre this close is the cluster itself, not a neighbour
 # Chosen on the benchmark's training splits.
@@ -67,16 +68,16 @@ def rank(
             likelihoods[name] = np.logaddexp(
                 likelihoods.get(name, -np.inf), proposal.log_probability
             )
-    names = list(likelihoods)
+    names, odds = list(likelihoods), np.array(list(likelihoods.values()))
     embeddings = encoder.embed(names)
     fit = embeddings @ sample.centre
     others = centres[centres @ sample.centre < _SAME_INTENT]
     rival = (embeddings @ others.T).max(1, initial=0)
     scores = fit - _NEIGHBOUR_WEIGHT * rival - _DOMAIN_WEIGHT * embeddings @ unit(others.sum(0))
-    scores += _LIKELIHOOD_WEIGHT * np.array(list(likelihoods.values()))
+    scores += _LIKELIHOOD_WEIGHT * odds
     weak = (fit < rival) | (embeddings @ sample.embeddings.mean(0) < _LEAST_SUPPORT)
     order = np.argsort(-scores, kind="stable")
-    return [Wording(names[row].split(), bool(weak[row])) for row in order]
+    return [Wording(names[row].split(), bool(weak[row] or odds[row] <= UNLIKELY)) for row in order]
 
 
 def shortened(words: list[str]) -> list[str]:

@@ -9,7 +9,9 @@ from platformdirs import user_cache_path
 
 from intentry.model.bundle import TOKENIZER, sha256_of
 from intentry.progress import Progress, silent
+from intentry_training.export.frozen import _export as export_encoder
 from intentry_training.genpint import models
+from intentry_training.settings import DEFAULT_ENCODER
 
 _STAGE = "Preparing the naming model (once)"
 
@@ -34,7 +36,7 @@ def prepare_namer(name: str, progress: Progress = silent) -> Path:
 def _fingerprint(source: models.Source) -> str:
     folders = [Path(source.base), *([source.adapter] if source.adapter else [])]
     weights = [path for folder in folders for path in sorted(folder.glob("*.safetensors"))]
-    parts = " ".join([source.base, *map(sha256_of, weights)])
+    parts = " ".join([source.base, DEFAULT_ENCODER, *map(sha256_of, weights)])
     return hashlib.sha256(parts.encode()).hexdigest()[:12]
 
 
@@ -56,4 +58,6 @@ def _convert(source: models.Source, out: Path, progress: Progress) -> None:
     converter.load_model = lambda *_, **__: model  # its hook for a model that is already loaded
     converter.convert(str(out), quantization="int8")
     tokenizer.backend_tokenizer.save(str(out / TOKENIZER))
+    # For /classify: training narrows a bundle's own encoder to that bot's intents.
+    export_encoder(DEFAULT_ENCODER, out / Path(DEFAULT_ENCODER).name)
     progress(_STAGE, 3, 3)
