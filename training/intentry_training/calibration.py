@@ -25,7 +25,7 @@ class HeldOut:
     labels: Ints
     logits: Floats  # (rows, clusters)
     similarity: Floats  # to the nearest example of the likeliest known intent
-    noise: Floats  # to the nearest out-of-scope example or gibberish
+    noise: Floats  # to the nearest out-of-scope example or junk
 
     @classmethod
     def of(
@@ -33,8 +33,10 @@ class HeldOut:
     ) -> "HeldOut":
         exemplars = Exemplars(vectors, known)
         best = logits[:, :known].argmax(1)
-        similarity = [exemplars.of_intent(*pair) for pair in zip(embeddings, best, strict=True)]
-        noise = [max(exemplars.out_of_scope(e), exemplars.gibberish(e)) for e in embeddings]
+        similarity = [
+            exemplars.past_near_copies(*pair) for pair in zip(embeddings, best, strict=True)
+        ]
+        noise = [max(exemplars.out_of_scope(e), exemplars.junk(e)) for e in embeddings]
         return cls(labels, logits, np.array(similarity), np.array(noise))
 
 
@@ -132,4 +134,4 @@ def _temperature(logits: Floats, labels: Ints, known: int, margin: float) -> flo
 def _unrelated_similarity(vectors: Vectors) -> float:
     """How near text with no meaning comes to the examples, in this encoder's geometry."""
     examples = vectors.examples[vectors.example_clusters >= 0]
-    return float(np.quantile((vectors.gibberish @ examples.T).max(1, initial=0), 0.95))
+    return float(np.median((vectors.junk @ examples.T).max(1, initial=0)))

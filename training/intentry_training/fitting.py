@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.discovery.geometry import cluster_sums
+from intentry.discovery.geometry import cluster_sums, project
+from intentry.discovery.neighbours import nearest
 from intentry.model.bundle import Vectors
 from intentry.model.manifest import Calibration
 from intentry.progress import Progress
@@ -12,6 +13,8 @@ from intentry.vectors import Floats, Ints, unit
 from intentry_training.calibration import HeldOut, calibrate, held_out_folds
 from intentry_training.dsscc.corpus import Corpus
 from intentry_training.dsscc.task import UNLABELLED, Fitted, Recipe, Task
+
+_MOST_STRANGERS = 256  # each costs every detection one more product
 
 
 @dataclass(frozen=True)
@@ -37,28 +40,49 @@ def fit_and_calibrate(
 
     embeddings = task.corpus.embed(fitted.layer)
     fitted = _tidy_candidates(fitted, embeddings[task.labels == UNLABELLED], task.known)
-    clusters = np.where(task.labels == UNLABELLED, fitted.logits(embeddings).argmax(1), task.labels)
-    centres = unit(cluster_sums(embeddings, clusters, len(fitted.heads)))
-    examples = task.labels != UNLABELLED
-    vectors = _vectors(centres, embeddings[examples], task.labels[examples], gibberish, fitted)
+    clusters, vectors = _describe(task, embeddings, fitted, gibberish)
     new = clusters >= task.known
-    to_centres = (embeddings[new] * centres[clusters[new]]).sum(1)
+    to_centres = (embeddings[new] * vectors.centres[clusters[new]]).sum(1)
     calibration, scores = calibrate(seen, vectors, task.known, to_centres, reject_share)
     return Calibrated(fitted, clusters, vectors, calibration, scores)
 
 
 def _score_held_out(task: Task, rows: Ints, fitted: Fitted, gibberish: Corpus) -> HeldOut:
-    examples = np.setdiff1d(np.flatnonzero(task.labels != UNLABELLED), rows)
-    stored = task.corpus.subset(examples).embed(fitted.layer)
-    vectors = _vectors(unit(fitted.heads), stored, task.labels[examples], gibberish, fitted)
-    embeddings = task.corpus.subset(rows).embed(fitted.layer)
-    return HeldOut.of(task.labels[rows], embeddings, fitted.logits(embeddings), vectors, task.known)
+    embeddings = task.corpus.embed(fitted.layer)
+    _, vectors = _describe(task.without(rows), np.delete(embeddings, rows, 0), fitted, gibberish)
+    held_out = embeddings[rows]
+    return HeldOut.of(task.labels[rows], held_out, fitted.logits(held_out), vectors, task.known)
 
 
-def _vectors(
-    centres: Floats, examples: Floats, labels: Ints, gibberish: Corpus, fitted: Fitted
-) -> Vectors:
-    return Vectors(centres, examples, np.maximum(labels, -1), gibberish.embed(fitted.layer))
+def _describe(
+    task: Task, embeddings: Floats, fitted: Fitted, gibberish: Corpus
+) -> tuple[Ints, Vectors]:
+    """Each row's cluster, and the vectors that detection compares a message with."""
+    examples = task.labels != UNLABELLED
+    clusters = np.where(examples, task.labels, fitted.logits(embeddings).argmax(1))
+    centres = unit(cluster_sums(embeddings, clusters, len(fitted.heads)))
+    junk = [gibberish.embed(fitted.layer), embeddings[_strangers(task, embeddings, clusters)]]
+    labels = np.maximum(task.labels[examples], -1)
+    return clusters, Vectors(centres, embeddings[examples], labels, np.concatenate(junk))
+
+
+def _strangers(task: Task, embeddings: Floats, clusters: Ints) -> Ints:
+    """Log rows that a known intent took, though they are nothing like its examples.
+
+    Training has drawn them toward that intent, so their like would be answered with it.
+    """
+    taken = np.flatnonzero((task.labels == UNLABELLED) & (clusters < task.known))
+    if not len(taken):
+        return taken
+    points = project(task.corpus.untrained)
+    intents = unit(cluster_sums(points, task.labels, task.known))
+    fit = (points * intents[np.clip(clusters, 0, task.known - 1)]).sum(1)
+    least_first = taken[np.argsort(fit[taken])][:_MOST_STRANGERS]
+    strangers = least_first[fit[least_first] < np.median(fit[task.labels >= 0]) / 3]
+    # One that is nearer to an example than the other examples are would reject real traffic.
+    examples = embeddings[task.labels >= 0]
+    to_next_example = nearest(examples, examples, 2)[0][:, -1]
+    return strangers[(embeddings[strangers] @ examples.T < to_next_example).all(1)]
 
 
 def _tidy_candidates(fitted: Fitted, logs: Floats, known: int) -> Fitted:

@@ -9,6 +9,7 @@ from intentry.vectors import Floats, Ints, unit
 
 _PIECES = 1000  # small clusters that the hierarchy is built on
 _SILHOUETTE_ROWS = 2000
+_PLAINLY_APART = 0.5  # centres at a lower cosine differ, however few known intents there are
 _FEWEST_ROWS = 5  # of a cluster that counts as an intent
 
 
@@ -20,8 +21,8 @@ def estimate_count(
     points: smoothed, as they will be clustered. untrained: the same rows' embeddings before any
     training on `labels`, which would make known intents look tidier than new ones.
     """
-    known, untrained = max(0, int(labels.max()) + 1), project(untrained)
-    natural = _natural_count(untrained, labels, rng)
+    known = max(0, int(labels.max()) + 1)
+    natural = _natural_count(project(untrained), labels, rng)
     if known == 0:
         return natural
     room = known + int((labels < 0).sum()) // _FEWEST_ROWS
@@ -87,10 +88,9 @@ def _agreement(labels: Ints, clusters: Ints) -> float:
 def _distinct_count(points: Floats, clusters: Ints, known: int, count: int) -> int:
     """Counts new clusters, however small, that stand further apart than most known intents."""
     centres = unit(cluster_sums(points, clusters, count))
-    centres = unit(centres - centres.mean(0))  # or all but one dominant intent would look alike
     sizes, similarity = np.bincount(clusters, minlength=count), centres @ centres.T
     np.fill_diagonal(similarity, -1)
-    usual = max(0.3, np.quantile(similarity[:known, :known].max(1), 0.25))
+    usual = max(_PLAINLY_APART, np.quantile(similarity[:known, :known].max(1), 0.25))
     kept = list(range(known))
     for cluster in known + np.argsort(-sizes[known:]):
         if sizes[cluster] >= _FEWEST_ROWS and similarity[cluster, kept].max() < usual:

@@ -34,7 +34,7 @@ class Vectors:
     centres: Floats  # (clusters, d), in the cluster table's order
     examples: Floats  # (examples, d), in the order of `Bundle.examples`
     example_clusters: Ints  # (examples,) ascending rows of the cluster table; -1 is out of scope
-    gibberish: Floats  # (n, d), of random letters: what a message that means nothing looks like
+    junk: Floats  # (n, d), of random letters, and of log messages that are like no intent
 
 
 @dataclass(frozen=True)

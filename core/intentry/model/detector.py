@@ -83,7 +83,7 @@ class Detector:
         exemplars, calibration = self._exemplars, self._calibration
         cluster = self._clusters[argmax]
         to_out_of_scope = exemplars.out_of_scope(embedding)
-        to_noise = max(to_out_of_scope, exemplars.gibberish(embedding))
+        to_noise = max(to_out_of_scope, exemplars.junk(embedding))
         similarity = familiar = 0.0
         if self._known:
             best = int(chances[: self._known].argmax())

@@ -18,7 +18,7 @@ def familiarity(similarity: float, probability: float, to_noise: float) -> float
 
     The probability alone is high for anything far from all but one intent, and the similarity to
     the intent's nearest example alone is high between two intents. The result is negative for a
-    message that is nearer to an out-of-scope example, or to gibberish.
+    message that is nearer to an out-of-scope example, or to junk.
     """
     return similarity * probability**0.25 if similarity > to_noise else similarity - to_noise
 
@@ -29,16 +29,21 @@ class Exemplars:
     def __init__(self, vectors: Vectors, known: int) -> None:
         bounds = np.searchsorted(vectors.example_clusters, np.arange(known))
         self._out_of_scope, *self._of_intent = np.split(vectors.examples, bounds)
-        self._gibberish = vectors.gibberish
+        self._junk = vectors.junk
 
     def of_intent(self, embedding: Floats, intent: int) -> float:
         return _nearest(self._of_intent[intent], embedding)
 
+    def past_near_copies(self, embedding: Floats, intent: int) -> float:
+        """For a held-out example, which has near copies in a large set as new traffic does not."""
+        similarities = np.sort(self._of_intent[intent] @ embedding)
+        return float(similarities[-1 - min(2, len(similarities) // 40)])
+
     def out_of_scope(self, embedding: Floats) -> float:
         return _nearest(self._out_of_scope, embedding)
 
-    def gibberish(self, embedding: Floats) -> float:
-        return _nearest(self._gibberish, embedding)
+    def junk(self, embedding: Floats) -> float:
+        return _nearest(self._junk, embedding)
 
 
 def _nearest(examples: Floats, embedding: Floats) -> float:
