@@ -100,7 +100,7 @@ def _on_cpu(logits: Any) -> np.ndarray:
     return np.array(logits.to_device(ctranslate2.Device.cpu)).ravel()
 
 
-def _follow(option: list[int], answer: list[int], steps: np.ndarray) -> float:
+def _follow(option: list[int], answer: list[int | None], steps: np.ndarray) -> float:
     total = 0.0
     for wanted, given, log_probabilities in zip(option, answer, steps, strict=False):
         total += float(log_probabilities[wanted])
