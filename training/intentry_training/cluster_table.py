@@ -7,7 +7,7 @@ from intentry.discovery.identity import new_id
 from intentry.model.bundle import Bundle
 from intentry.model.detector import Detector
 from intentry.model.manifest import Cluster
-from intentry.naming.namer import Namer
+from intentry.naming.namer import Name, Namer
 from intentry.progress import Progress
 
 _VOTERS = 50  # messages of a cluster that are shown to the earlier model
@@ -28,7 +28,7 @@ def cluster_table(
     unnamed = [row for row in candidates if row not in kept]
     taken = [cluster.name for cluster in kept.values()]
     fresh = namer.name_clusters([members[row] for row in unnamed], taken, progress)
-    names = {**dict(zip(unnamed, fresh, strict=True)), **kept}
+    names: dict[int, Name | Cluster] = {**dict(zip(unnamed, fresh, strict=True)), **kept}
 
     def describe(row: int) -> Cluster:
         known, size = row < len(intents), len(members[row])

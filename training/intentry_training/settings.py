@@ -27,7 +27,8 @@ class TrainSettings:
     def following(cls, previous: "Bundle | None", **given: Any) -> "TrainSettings":
         """`given`, over the settings of `previous` that do not depend on its data or machine."""
         earlier = previous.manifest.settings if previous else {}
-        return cls(**earlier | {"clusters": None, "device": "auto"} | given)
+        kept = {name: earlier[name] for name in earlier.keys() - {"clusters", "device"}}
+        return cls(**kept | given)
 
     def __post_init__(self) -> None:
         if self.recipe not in get_args(RecipeName):

@@ -8,6 +8,7 @@ import torch
 
 from intentry.data.records import Example, LogRecord
 from intentry.devices import choose_device
+from intentry.discovery.geometry import members_of
 from intentry.errors import InputError
 from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
 from intentry.model.encoder import Encoder
@@ -77,8 +78,8 @@ def train(
         known = len(material.intents)
         namer = Namer(namer_folder, encoder, material.intents, model.vectors.centres[:known])
         members = [
-            [corpus.texts[row] for row in np.flatnonzero(model.clusters == cluster)]
-            for cluster in range(len(model.fitted.heads))
+            corpus.subset(rows).texts
+            for rows in members_of(model.clusters, len(model.fitted.heads))
         ]
         clusters = cluster_table(material.intents, members, namer, previous, progress)
         write_tables(folder, clusters, model.calibration, material.examples, model.vectors)

@@ -41,7 +41,7 @@ def _count_under(
     clusters, unpinned = overfine_partition(points, labels, most, rng)
     # If new intents are about as large as known ones, the known intents' share of all rows gives
     # the count. Labelled rows that fell outside their clusters show how much of it was cut off.
-    known_share = np.mean(clusters < known) / max(0.5, np.mean(unpinned[labels >= 0] < known))
+    known_share = np.mean(clusters < known) / np.mean(unpinned[labels >= 0] < known).clip(0.5)
     by_size = round(known / known_share)
     return int(np.clip(by_size, _distinct_count(untrained, clusters, known, most), most))
 

@@ -21,7 +21,7 @@ def nearest(
 
     Both are (queries, min(k, len(base))), nearest first.
     """
-    index = faiss.IndexFlatIP(base.shape[1])
+    index: faiss.Index = faiss.IndexFlatIP(base.shape[1])
     if search_device(device) == "cuda":
         index = faiss.index_cpu_to_gpu(_gpu_resources(), 0, index)
     index.add(np.ascontiguousarray(base, np.float32))

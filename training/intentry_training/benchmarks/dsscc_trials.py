@@ -155,9 +155,9 @@ def _detection_scores(answered: list[tuple[Example, Result]], known: Collection[
     answered = [pair for pair in answered if pair[0].intent is None or pair[0].intent in known]
     evaluation = score(answered, known, "benchmark")
     in_scope = [(example, result) for example, result in answered if example.intent]
-    shares = {
+    shares: dict[str, float | None] = {
         "overall_accuracy": evaluation.accuracy,
-        "in_scope_accuracy": np.mean([e.intent == r.intent for e, r in in_scope]),
+        "in_scope_accuracy": sum(e.intent == r.intent for e, r in in_scope) / len(in_scope),
         "closed_set_accuracy": evaluation.top_intent_accuracy,
         "in_scope_rejected": evaluation.in_scope_rejected,
         "calibration_error": score(in_scope, known, "benchmark").calibration_error,

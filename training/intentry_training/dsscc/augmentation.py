@@ -33,7 +33,7 @@ class Views:
         rewordings = np.repeat(np.arange(len(task.labels))[:, None], 2, 1)
         if not len(rows):
             return cls(own, rewordings)
-        texts = reword([own.texts[row] for row in rows], augmenter, own.device, task.rng, progress)
+        texts = reword(own.subset(rows).texts, augmenter, own.device, task.rng, progress)
         rewordings[rows] = len(task.labels) + np.arange(len(texts)).reshape(-1, 2)
         return cls(own.extended(texts, progress), rewordings)
 

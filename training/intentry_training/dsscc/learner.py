@@ -20,9 +20,8 @@ class Learner:
         self.task, self.layer = task, layer
         self._heads = nn.Parameter(self.tensor(centres))
         self._rates = iter(rates)
-        self._optimiser = torch.optim.AdamW(
-            [{"params": layer.parameters()}, {"params": [self._heads]}], fused=True
-        )
+        self._optimiser = torch.optim.AdamW(layer.parameters(), fused=True)
+        self._optimiser.add_param_group({"params": [self._heads]})
 
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.tensor(values, device=self.task.corpus.device)

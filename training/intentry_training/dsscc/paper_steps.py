@@ -73,8 +73,10 @@ class PaperSteps:
             module.load_state_dict(state)
 
     def optimiser(self, layer: Layer, heads: Sequence[nn.Module]) -> torch.optim.Optimizer:
-        groups = [{"params": head.parameters(), "lr": self.head_rate} for head in heads]
-        return torch.optim.Adam([{"params": layer.parameters()}, *groups], self.layer_rate)
+        optimiser = torch.optim.Adam(layer.parameters(), self.layer_rate)
+        for head in heads:
+            optimiser.add_param_group({"params": head.parameters(), "lr": self.head_rate})
+        return optimiser
 
     @staticmethod
     def new_head(task: Task, outputs: int) -> "LinearHead":
