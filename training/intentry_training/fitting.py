@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.discovery.geometry import cluster_sums, project
+from intentry.discovery.geometry import cluster_sums
 from intentry.discovery.neighbours import nearest
 from intentry.model.bundle import Vectors
 from intentry.model.manifest import Calibration
@@ -61,28 +61,24 @@ def _describe(
     examples = task.labels != UNLABELLED
     clusters = np.where(examples, task.labels, fitted.logits(embeddings).argmax(1))
     centres = unit(cluster_sums(embeddings, clusters, len(fitted.heads)))
-    junk = [gibberish.embed(fitted.layer), embeddings[_strangers(task, embeddings, clusters)]]
+    junk = [gibberish.embed(fitted.layer), embeddings[_strangers(task, clusters, gibberish)]]
     labels = np.maximum(task.labels[examples], -1)
     return clusters, Vectors(centres, embeddings[examples], labels, np.concatenate(junk))
 
 
-def _strangers(task: Task, embeddings: Floats, clusters: Ints) -> Ints:
-    """Log rows that a known intent took, though they are nothing like its examples.
+def _strangers(task: Task, clusters: Ints, gibberish: Corpus) -> Ints:
+    """Log rows that a known intent took, though random letters can be as like the examples.
 
     Training has drawn them toward that intent, so their like would be answered with it.
     """
     taken = np.flatnonzero((task.labels == UNLABELLED) & (clusters < task.known))
     if not len(taken):
         return taken
-    points = project(task.corpus.untrained)
-    intents = unit(cluster_sums(points, task.labels, task.known))
-    fit = (points * intents[np.clip(clusters, 0, task.known - 1)]).sum(1)
-    least_first = taken[np.argsort(fit[taken])][:_MOST_STRANGERS]
-    strangers = least_first[fit[least_first] < np.median(fit[task.labels >= 0]) / 3]
-    # One that is nearer to an example than the other examples are would reject real traffic.
-    examples = embeddings[task.labels >= 0]
-    to_next_example = nearest(examples, examples, 2)[0][:, -1]
-    return strangers[(embeddings[strangers] @ examples.T < to_next_example).all(1)]
+    untrained = task.corpus.untrained
+    examples = untrained[task.labels >= 0]
+    likeness = nearest(examples, untrained[taken], 1)[0][:, 0]
+    by_chance = np.quantile(nearest(examples, gibberish.untrained, 1)[0], 0.95)
+    return taken[np.argsort(likeness)][: min(_MOST_STRANGERS, int((likeness < by_chance).sum()))]
 
 
 def _tidy_candidates(fitted: Fitted, logs: Floats, known: int) -> Fitted:
