@@ -18,7 +18,7 @@ _MEMORY_GROWTH, _LATENCY_GROWTH = 1.1, 1.5  # allowed
 
 
 def overload(bench: Bench, seconds: int) -> None:
-    peak = bench.wrk(16, 3, _BATCH).per_second
+    peak = bench.wrk(256, 4).per_second / _BATCH  # a few connections may all land on one process
     before, memory_before = bench.wrk(1, 1), bench.memory_mb()
     outcomes, offered, settled = asyncio.run(_offer(bench, _TIMES_PEAK * peak, seconds))
     memory_after, after = bench.memory_mb(), bench.wrk(1, 1)

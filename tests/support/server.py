@@ -64,8 +64,9 @@ class Server:
         self._scratch = tempfile.TemporaryDirectory()  # a short path: a Unix socket goes in it
         key = self._variables.get("INTENTRY_ADMIN_KEYS", "").split(",")[0]
         headers = {"Authorization": f"Bearer {key}"} if key else {}
+        unpooled = httpx.Limits(max_keepalive_connections=0)  # or one may lead to a killed process
         self.client = httpx.Client(
-            base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False
+            base_url=self.url, headers=headers, timeout=PATIENCE, limits=unpooled, trust_env=False
         )
 
     def __enter__(self):

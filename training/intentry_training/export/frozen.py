@@ -29,11 +29,11 @@ def frozen_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            _export(name, folder)
+            export_frozen(name, folder)
     return Encoder(folder / GRAPHS["cpu"], folder / TOKENIZER)
 
 
-def _export(name: str, folder: Path) -> None:
+def export_frozen(name: str, folder: Path) -> None:
     # Imported here, so that a cached encoder opens without the seconds that torch takes.
     from intentry_training.backbone import load_backbone
     from intentry_training.dsscc.task import Fitted

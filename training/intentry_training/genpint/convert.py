@@ -9,7 +9,7 @@ from platformdirs import user_cache_path
 
 from intentry.model.bundle import TOKENIZER, sha256_of
 from intentry.progress import Progress, silent
-from intentry_training.export.frozen import _export as export_encoder
+from intentry_training.export.frozen import export_frozen as export_encoder
 from intentry_training.genpint import models
 from intentry_training.settings import DEFAULT_ENCODER
 
