@@ -7,11 +7,9 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-import onnxruntime
-
-from intentry.devices import choose_device
 from intentry.errors import InputError
 from intentry.model.bundle import NAMER, Bundle
+from intentry.model.encoder import encoder_device
 from intentry_service import logs
 from intentry_service.logs import log
 from intentry_service.settings import PREFIX, Settings
@@ -79,8 +77,7 @@ def _check_model(settings: Settings) -> None:
     for name in bundle.manifest.files:
         if settings.role != "detect" or not name.startswith(NAMER):
             bundle.file(name)
-    cuda_found = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-    choose_device(settings.device, cuda_found=cuda_found, library="ONNX Runtime")
+    encoder_device(settings.device)
 
 
 def _free_address(host: str, port: int) -> str:

@@ -46,8 +46,7 @@ class Encoder:
         cls, bundle: Bundle, device: DeviceChoice = "auto", threads: int | None = None
     ) -> "Encoder":
         """`threads` is the number of cores that a large batch may use: by default, all."""
-        cuda_found = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-        chosen = choose_device(device, cuda_found=cuda_found, library="ONNX Runtime")
+        chosen = encoder_device(device)
         return cls(bundle.file(GRAPHS[chosen]), bundle.file(TOKENIZER), chosen, threads)
 
     def embed(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
@@ -101,6 +100,11 @@ class Encoder:
             for rows in by_length.values()
             for start in range(0, len(rows), _GPU_BATCH)
         ]
+
+
+def encoder_device(choice: DeviceChoice) -> Device:
+    cuda_found = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+    return choose_device(choice, cuda_found=cuda_found, library="ONNX Runtime")
 
 
 def usable_cores() -> int:
