@@ -7,37 +7,23 @@ from scipy.optimize import minimize_scalar
 
 from intentry.model.bundle import Vectors
 from intentry.model.manifest import Calibration
-from intentry.model.scoring import Exemplars, familiarity, probabilities
+from intentry.model.scoring import Evidence, probabilities
 from intentry.vectors import Floats, Ints
 
 _FOLDS = 5
 _MOST_HELD_OUT = 1000  # rows in one fold
 _ENOUGH_HELD_OUT = 500  # rows in all folds
 _ROW_BUDGET = 3000  # rows times folds: each fold is a whole training
-_CANDIDATES_PART = 0.5  # of the reject share, that candidates may take
+_CANDIDATES_PART, _JUNK_PART = 0.4, 0.4  # of the reject share, that each may take
 _CANDIDATE_FRINGE = 0.05  # the share of a candidate's own messages that are too far to count
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Held-out rows as one fold's model saw them."""
+    """A held-out example, as its fold's model saw it."""
 
-    labels: Ints
-    logits: Floats  # (rows, clusters)
-    similarity: Floats  # to the nearest example of the likeliest known intent
-    noise: Floats  # to the nearest out-of-scope example or junk
-
-    @classmethod
-    def of(
-        cls, labels: Ints, embeddings: Floats, logits: Floats, vectors: Vectors, known: int
-    ) -> "HeldOut":
-        exemplars = Exemplars(vectors, known)
-        best = logits[:, :known].argmax(1)
-        similarity = [
-            exemplars.past_near_copies(*pair) for pair in zip(embeddings, best, strict=True)
-        ]
-        noise = [max(exemplars.out_of_scope(e), exemplars.junk(e)) for e in embeddings]
-        return cls(labels, logits, np.array(similarity), np.array(noise))
+    label: int
+    evidence: Evidence
 
 
 def held_out_folds(labels: Ints, rng: np.random.Generator) -> list[Ints]:
@@ -52,7 +38,7 @@ def held_out_folds(labels: Ints, rng: np.random.Generator) -> list[Ints]:
 
 
 def calibrate(
-    folds: list[HeldOut], vectors: Vectors, known: int, to_centres: Floats, reject_share: float
+    seen: list[HeldOut], vectors: Vectors, known: int, to_centres: Floats, reject_share: float
 ) -> tuple[Calibration, dict[str, float]]:
     """The calibration, and the held-out rows' scores under it.
 
@@ -60,29 +46,29 @@ def calibrate(
     """
     fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if len(to_centres) else 1.0
     floor = _unrelated_similarity(vectors)
-    if not folds:  # every intent has one example, so nothing can be measured
+    if not seen:  # every intent has one example, so nothing can be measured
         plain = Calibration(
             temperature=1,
             threshold=floor + (1 - floor) / 3,
+            junk_margin=0,
             candidate_margin=0,
             candidate_threshold=fringe,
         )
         return plain, {}
 
-    labels = np.concatenate([fold.labels for fold in folds])
-    similarity = np.concatenate([fold.similarity for fold in folds])
-    noise = np.concatenate([fold.noise for fold in folds])
-    logits, rows = _stacked_logits(folds, known), np.arange(len(labels))
-    best = logits[:, :known].argmax(1)
-    right = best == labels
+    labels, evidence = np.array([one.label for one in seen]), [one.evidence for one in seen]
+    logits, rows = _stacked_logits(evidence, known), np.arange(len(labels))
+    best = np.array([one.intent for one in evidence])
+    similarity = np.array([one.to_example for one in evidence])
 
-    # A row that would get the wrong intent loses nothing to a candidate.
     lead = logits[:, known:].max(1) - logits[rows, best]
-    taken = int(_CANDIDATES_PART * reject_share * len(labels))
-    margin = max(0.0, float(np.sort(np.where(right, lead, 0))[::-1][taken]) + 1e-4)
+    margin = _margin(lead, _CANDIDATES_PART * reject_share)
+    junk_lead = np.array([one.to_junk for one in evidence]) - similarity
+    junk_margin = _margin(junk_lead, _JUNK_PART * reject_share)
     temperature = _temperature(logits, labels, known, margin)
-    chance = probabilities(logits, known, temperature, margin)[rows, best]
-    scores = np.where(lead <= margin, np.vectorize(familiarity)(similarity, chance, noise), -1)
+    chances = probabilities(logits, known, temperature, margin)[rows, best]
+    familiar = [one.familiarity(p, junk_margin) for one, p in zip(evidence, chances, strict=True)]
+    scores = np.where(lead <= margin, familiar, -1)
 
     # Split conformal: a new row falls below the k-th lowest of n with probability k / (n + 1).
     allowed = int(reject_share * (len(labels) + 1))
@@ -96,23 +82,30 @@ def calibrate(
     calibration = Calibration(
         temperature=temperature,
         threshold=threshold,
+        junk_margin=junk_margin,
         candidate_margin=margin,
         # Training rows sit closer to their centre than new ones will; held-out rows show how much.
         candidate_threshold=min(fringe, float(np.quantile(similarity, 2 * _CANDIDATE_FRINGE))),
     )
     return calibration, {
         "held_out_rows": len(labels),
-        "held_out_accuracy": float(right.mean()),
+        "held_out_accuracy": float(np.mean(best == labels)),
         "held_out_rejected": float(np.mean(scores < threshold)),
     }
 
 
-def _stacked_logits(folds: list[HeldOut], known: int) -> Floats:
+def _margin(leads: Floats, share: float) -> float:
+    """The least lead, from 0, that no more than `share` of the held-out rows pass."""
+    return max(0.0, float(np.sort(leads)[::-1][int(share * len(leads))]) + 1e-4)
+
+
+def _stacked_logits(evidence: list[Evidence], known: int) -> Floats:
     """Folds may find different numbers of candidates; the missing ones can never win."""
-    width = max(known + 1, *(fold.logits.shape[1] for fold in folds))
-    padding = [((0, 0), (0, width - fold.logits.shape[1])) for fold in folds]
-    padded = zip(folds, padding, strict=True)
-    return np.concatenate([np.pad(f.logits, pad, constant_values=-1e4) for f, pad in padded])
+    width = max(known + 1, *(len(one.logits) for one in evidence))
+    logits = np.full((len(evidence), width), -1e4, np.float32)
+    for row, one in zip(logits, evidence, strict=True):
+        row[: len(one.logits)] = one.logits
+    return logits
 
 
 def _temperature(logits: Floats, labels: Ints, known: int, margin: float) -> float:

@@ -8,6 +8,7 @@ from intentry.discovery.geometry import cluster_sums
 from intentry.discovery.neighbours import nearest
 from intentry.model.bundle import Vectors
 from intentry.model.manifest import Calibration
+from intentry.model.scoring import Exemplars
 from intentry.progress import Progress
 from intentry.vectors import Floats, Ints, unit
 from intentry_training.calibration import HeldOut, calibrate, held_out_folds
@@ -35,7 +36,7 @@ def fit_and_calibrate(
         title = f", fold {number} of {len(folds)}" if len(folds) > 1 else ""
         fitted = recipe.fit(task, rows, _titled(progress, title))
         if len(rows):
-            seen.append(_score_held_out(task, rows, fitted, gibberish))
+            seen += _score_held_out(task, rows, fitted, gibberish)
     fitted = recipe.finish(task, folds[-1], fitted, progress)
 
     embeddings = task.corpus.embed(fitted.layer)
@@ -47,11 +48,14 @@ def fit_and_calibrate(
     return Calibrated(fitted, clusters, vectors, calibration, scores)
 
 
-def _score_held_out(task: Task, rows: Ints, fitted: Fitted, gibberish: Corpus) -> HeldOut:
+def _score_held_out(task: Task, rows: Ints, fitted: Fitted, gibberish: Corpus) -> list[HeldOut]:
     embeddings = task.corpus.embed(fitted.layer)
     _, vectors = _describe(task.without(rows), np.delete(embeddings, rows, 0), fitted, gibberish)
-    held_out = embeddings[rows]
-    return HeldOut.of(task.labels[rows], held_out, fitted.logits(held_out), vectors, task.known)
+    weigh = Exemplars(vectors, task.known).weigh_held_out
+    return [
+        HeldOut(label, weigh(embedding, fitted.logits(embedding)))
+        for label, embedding in zip(task.labels[rows], embeddings[rows], strict=True)
+    ]
 
 
 def _describe(

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
 from intentry.data.redaction import mask
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 from intentry.model.bundle import Bundle
 from intentry.model.encoder import Encoded, Encoder
 from intentry.model.results import Ranked, Result
-from intentry.model.scoring import Exemplars, familiarity, probabilities
+from intentry.model.scoring import Exemplars, probabilities
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 
@@ -53,53 +51,45 @@ class Detector:
 
     def judge(self, texts: Sequence[str], encoded: Encoded, top_k: int = 3) -> list[Result]:
         """The results for masked texts that are already encoded."""
-        chances = self._probabilities(encoded.logits)
-        orders = np.argsort(-chances[:, : self._known], axis=1)[:, :top_k].tolist()
         results = []
         for row, text in enumerate(texts):
+            logits = encoded.logits[row]
             if not text or text.isspace():
-                results.append(Result(None, "out_of_scope", 0.0, None, reason="empty"))
-                continue
-            argmax = int(encoded.logits[row].argmax())
-            if encoded.readable[row]:
-                result = self._verdict(encoded.embeddings[row], chances[row], argmax)
-                result.ranking = [
-                    Ranked(self._clusters[intent].name, float(chances[row, intent]))
-                    for intent in orders[row]
-                ]
+                result = Result(None, "out_of_scope", 0.0, None, reason="empty")
+            elif encoded.readable[row]:
+                result = self._readable(encoded.embeddings[row], logits, top_k)
             else:
-                result = self._unreadable(text, argmax, top_k)
+                result = self._unreadable(text, int(logits.argmax()), top_k)
             result.truncated = bool(encoded.truncated[row])
             results.append(result)
         return results
 
-    def _probabilities(self, logits: Floats) -> Floats:
-        calibration = self._calibration
-        return probabilities(
-            logits, self._known, calibration.temperature, calibration.candidate_margin
+    def _readable(self, embedding: Floats, logits: Floats, top_k: int) -> Result:
+        calibration, argmax = self._calibration, int(logits.argmax())
+        evidence, cluster = self._exemplars.weigh(embedding, logits), self._clusters[argmax]
+        chances = probabilities(
+            evidence.logits, self._known, calibration.temperature, calibration.candidate_margin
         )
-
-    def _verdict(self, embedding: Floats, chances: Floats, argmax: int) -> Result:
-        exemplars, calibration = self._exemplars, self._calibration
-        cluster = self._clusters[argmax]
-        to_out_of_scope = exemplars.out_of_scope(embedding)
-        to_noise = max(to_out_of_scope, exemplars.junk(embedding))
-        similarity = familiar = 0.0
+        ranking = [
+            Ranked(self._clusters[intent].name, float(chances[intent]))
+            for intent in (-chances[: self._known]).argsort()[:top_k].tolist()
+        ]
+        result = Result(None, "out_of_scope", 0.0, cluster.id, ranking)
         if self._known:
-            best = int(chances[: self._known].argmax())
-            similarity, chance = exemplars.of_intent(embedding, best), float(chances[best])
-            familiar = familiarity(similarity, chance, to_noise)
-            if familiar >= calibration.threshold and best == chances.argmax():
-                name = self._clusters[best].name
-                return Result(name, "known", chance, cluster.id, familiarity=familiar)
-        result = Result(None, "out_of_scope", 0.0, cluster.id, familiarity=familiar)
+            chance = float(chances[evidence.intent])
+            result.familiarity = evidence.familiarity(chance, calibration.junk_margin)
+            if result.familiarity >= calibration.threshold and chance == chances.max():
+                result.status, result.intent = "known", self._clusters[evidence.intent].name
+                result.confidence = chance
+                return result
+        similarity, to_noise = evidence.to_example, evidence.to_noise(calibration.junk_margin)
         if argmax >= self._known:
             similarity = float(self.bundle.vectors.centres[argmax] @ embedding)
             if similarity > to_noise and similarity >= calibration.candidate_threshold:
                 result.status, result.candidate = "candidate", cluster.name
                 result.confidence = float(chances[argmax])
                 return result
-        like_example = to_out_of_scope == to_noise and to_out_of_scope >= similarity
+        like_example = evidence.to_out_of_scope >= max(to_noise, similarity)
         result.reason = "like_out_of_scope_example" if like_example else "unfamiliar"
         return result
 

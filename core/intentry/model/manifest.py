@@ -40,5 +40,6 @@ class Calibration(_Frozen):
 
     temperature: float  # divides the logits, so that confidence matches accuracy
     threshold: float  # the least familiarity of a known message
+    junk_margin: float  # how much nearer than its intent junk must be, to reject a message
     candidate_margin: float  # how far a candidate's logit must lead every known intent's
     candidate_threshold: float  # the least similarity of a message to its candidate's centre
