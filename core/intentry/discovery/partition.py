@@ -14,7 +14,8 @@ from intentry.vectors import Floats, Ints, unit
 
 _STRAY_COST = 3.0  # of a labelled row whose nearest cluster is a new one, in rows' worth of fit
 _MOVES = 12
-_MOST_BALANCE = 0.35
+_SPREADS, _BALANCES = (0.2, 0.5, 0.75, 1.0), (0.35, 0.14, 0.0, -0.06)
+_LONGEST_PUSH = 0.04  # on a cluster's cosines, in one step
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,24 @@ class _State:
 
 
 def partition(
-    points: Floats, labels: Ints, count: int, rng: np.random.Generator, thorough: bool = True
+    points: Floats,
+    labels: Ints,
+    count: int,
+    rng: np.random.Generator,
+    start: Ints | None = None,
+    thorough: bool = True,
 ) -> Ints:
     """Each point's cluster. Known intents keep their numbers, and their labelled rows.
 
-    Not `thorough`, it is plain k-means.
+    `start` is an earlier result to improve on. Not `thorough`, it is plain k-means.
     """
     search = _Search(points, labels, rng)
+    centres = search.seeds(count) if start is None else unit(cluster_sums(points, start, count))
     if not thorough:
-        return kmeans(points, search.seeds(count), labels)
-    state = search.run(search.seeds(count), _MOVES // 2)
+        return kmeans(points, centres, labels)
+    state = search.run(centres, _MOVES // 2)
     search = replace(search, balance=size_balance(np.bincount(state.clusters, minlength=count)))
-    return search.run(unit(state.sums), _MOVES).clusters
+    return search.run(unit(state.sums) if start is None else centres, _MOVES).clusters
 
 
 def overfine_partition(
@@ -52,13 +59,14 @@ def overfine_partition(
 def size_balance(sizes: Ints) -> float:
     """How hard to push clusters toward equal sizes, given the sizes found without any push.
 
-    It is the precision of a log-normal prior on sizes, less the advantage that a mixture model
-    gives to large components. So it turns negative where there is a long tail, and big intents
-    are not cut up.
+    The push weakens as sizes spread, and turns negative where there is a long tail, so that big
+    intents are not cut up.
     """
     logs = np.log(sizes + 1)
-    spread = 1.48 * float(np.median(np.abs(logs - np.median(logs))))  # a robust deviation
-    return min(_MOST_BALANCE, 0.013 / (spread**2 + 0.01) - 0.07)
+    logs -= np.median(logs)
+    # A robust deviation, unless a few giants tell of a longer tail than it sees.
+    spread = max(1.48 * np.median(np.abs(logs)), logs.max() / 3)
+    return float(np.interp(spread, _SPREADS, _BALANCES))
 
 
 @dataclass(frozen=True)
@@ -90,16 +98,19 @@ class _Search:
 
     def _kmeans(self, centres: Floats, rounds: int) -> _State:
         count, labelled = len(centres), self.labels >= 0
-        bias = np.zeros(count, np.float32)
+        bias, last_push = np.zeros((2, count), np.float32)
+        # A push toward equal sizes overshoots, so it is taken in steps that halve when it turns.
+        steps, longest = (3, _LONGEST_PUSH) if self.balance > 0 else (1, np.inf)
+        limits = np.full(count, longest)
         for _ in range(rounds):
             similarity = self.points @ centres.T
-            # A push toward equal sizes overshoots, so it is taken in small steps.
-            steps, share = (3, 0.2) if self.balance > 0 else (1, 1.0)
             for _ in range(steps):
                 unpinned = (similarity + bias).argmax(1)
                 clusters = np.where(labelled, self.labels, unpinned)
                 sizes = np.bincount(clusters, minlength=count) + 1
-                bias += share * (-self.balance * np.log(sizes / sizes.mean()) - bias)
+                push = -self.balance * np.log(sizes / sizes.mean()) - bias
+                limits[push * last_push < 0] /= 2
+                bias += (last_push := (push / steps).clip(-limits, limits))
             sums = cluster_sums(self.points, clusters, count) + 1e-3 * centres
             centres = unit(sums)
         strays = np.count_nonzero(unpinned[labelled] >= self.known)

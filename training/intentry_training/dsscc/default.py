@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intentry.discovery.count import estimate_count
-from intentry.discovery.geometry import cluster_sums, members_of, project, smooth, smoothed
+from intentry.discovery.geometry import cluster_sums, members_of, project, smooth, smoothed, whiten
 from intentry.discovery.neighbours import nearest
 from intentry.discovery.partition import partition
 from intentry.naming.style import spoken
@@ -21,7 +21,8 @@ from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED, Fitted, Task
 _ROUNDS = 3
 _INERTIA_WITH_LOGS = 1.0
 _STEP_TOKENS = 4000  # in one step of phase 2, so that long messages cost no more than short ones
-_GRAPH_NEIGHBOURS = 10
+_GRAPH_NEIGHBOURS, _SMOOTHING_STEPS = 10, 3
+_SHRINKAGE = 0.5  # of the whitening
 _TRUSTED_SHARE = 0.8
 _EMBEDDING_TEMPERATURE, _CLUSTER_TEMPERATURE = 0.07, 0.2
 
@@ -32,6 +33,7 @@ class DefaultRecipe:
 
     intent_names: bool = True
     smoothing: bool = True
+    whitening: bool = True
     search: bool = True
     neighbour_positives: bool = True
     pseudo_labels: bool = True
@@ -50,19 +52,23 @@ class DefaultRecipe:
             learn_labels(task, layer, warm_then_decay(steps, end=0.5), _INERTIA_WITH_LOGS, progress)
         embeddings = task.corpus.embed(layer)
         count = task.clusters or _estimate_count(task, embeddings)
-        steps = _round_steps(task)
+        steps, clusters = _round_steps(task), self._cluster(task, project(embeddings), count)[0]
         for number, rates in enumerate(
             np.split(warm_then_decay(_ROUNDS * steps, end=0.2), _ROUNDS)
         ):
             fitted = self._round(
                 task,
                 layer,
-                task.corpus.embed(layer) if number else embeddings,
+                embeddings,
+                clusters,
                 count,
                 rates,
                 _part_of(progress, number * steps, _ROUNDS * steps),
                 trusted_share=_TRUSTED_SHARE if number and self.pseudo_labels else 0,
             )
+            if number < _ROUNDS - 1:
+                embeddings = task.corpus.embed(layer)
+                clusters = _assigned(task, fitted, embeddings)
         return fitted
 
     def finish(self, task: Task, held_out: Ints, fitted: Fitted, progress: Progress) -> Fitted:
@@ -72,7 +78,10 @@ class DefaultRecipe:
             count, embeddings = len(fitted.heads), task.corpus.embed(fitted.layer)
             rates = warm_then_decay(_round_steps(task) // 2, peak=0.4)
             share = 1 if self.pseudo_labels else 0
-            return self._round(task, fitted.layer, embeddings, count, rates, silent, share)
+            clusters = _assigned(task, fitted, embeddings)
+            return self._round(
+                task, fitted.layer, embeddings, clusters, count, rates, silent, share
+            )
         if not len(held_out):
             return fitted
         rates = warm_then_decay(max(6, 2 * len(held_out) // (BATCH // 4)), peak=0.5)
@@ -87,25 +96,35 @@ class DefaultRecipe:
         corpus = task.corpus.extended([phrases[i] for i in named], silent)
         return replace(task, corpus=corpus, labels=np.concatenate([task.labels, named]))
 
+    def _cluster(
+        self, task: Task, points: Floats, count: int, start: Ints | None = None
+    ) -> tuple[Ints, Ints]:
+        """Each row's cluster, and its neighbours."""
+        labels, rows = task.labels, task.labels != OUT_OF_SCOPE
+        reach = int(np.clip(len(points) / count / 3, 4, 200))  # a third of a mean cluster
+        neighbours = nearest(points, points, reach + 1)[1]
+        if self.smoothing:
+            points = smooth(points, neighbours[:, : _GRAPH_NEIGHBOURS + 1], _SMOOTHING_STEPS)
+        clusters, start = labels.copy(), None if start is None else start[rows]
+        clusters[rows] = partition(points[rows], labels[rows], count, task.rng, start, self.search)
+        return clusters, neighbours
+
     def _round(
         self,
         task: Task,
         layer: Layer,
         embeddings: Floats,
+        clusters: Ints,
         count: int,
         rates: np.ndarray,
         progress: Progress,
         trusted_share: float,
     ) -> Fitted:
         """Cluster the embeddings, set the heads to the clusters, and train toward them."""
-        labels, rng, in_scope = task.labels, task.rng, task.labels != OUT_OF_SCOPE
-        points = project(embeddings)
-        reach = int(np.clip(len(points) / count / 3, 4, 200))  # a third of a mean cluster
-        neighbours = nearest(points, points, reach + 1)[1]
-        if self.smoothing:
-            points = smooth(points, neighbours[:, : _GRAPH_NEIGHBOURS + 1])
-        clusters = labels.copy()
-        clusters[in_scope] = partition(points[in_scope], labels[in_scope], count, rng, self.search)
+        labels, rng, points = task.labels, task.rng, embeddings
+        if self.whitening:
+            points = whiten(embeddings, embeddings, clusters, _SHRINKAGE)
+        clusters, neighbours = self._cluster(task, project(points), count, clusters)
         centres = unit(cluster_sums(embeddings, clusters, count))
         guesses = _surest(embeddings @ centres.T, clusters, trusted_share)
         # Trained toward a cluster, a log's junk would teach the model to answer junk.
@@ -134,6 +153,10 @@ class DefaultRecipe:
             learner.step(loss + labelled_cross_entropy(logits, learner.tensor(guesses[batch])))
             progress("Clustering the logs", step + 1, len(rates))
         return learner.fitted()
+
+
+def _assigned(task: Task, fitted: Fitted, embeddings: Floats) -> Ints:
+    return np.where(task.labels == UNLABELLED, fitted.logits(embeddings).argmax(1), task.labels)
 
 
 def _inertia(task: Task) -> float:
