@@ -16,8 +16,8 @@ from pathlib import Path
 from tests.support.server import Server, wait_for
 
 from intentry.data.readers import read_logs
+from intentry.devices import usable_cores
 from intentry.errors import IntentryError
-from intentry.model.encoder import usable_cores
 from intentry_service.settings import Settings
 
 _SCRIPT = Path(__file__).with_name("detect.lua")

@@ -37,7 +37,10 @@ class Model:
         """Find and name the intents that the model lacks."""
         from intentry.discovery.discover import discover
 
-        return discover(self._detector, self._namer, as_records(logs), progress=progress)
+        records = as_records(logs)
+        return discover(
+            self._detector, self._namer, records, device=self._device, progress=progress
+        )
 
     def name(self, texts: Iterable[str]) -> "Name":
         """Name the intent that the texts share."""

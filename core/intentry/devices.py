@@ -1,5 +1,7 @@
 """The choice between CPU and GPU, made the same way by every part."""
 
+import ctypes
+import os
 from typing import Literal
 
 from intentry.errors import SetupError
@@ -16,3 +18,20 @@ def choose_device(choice: DeviceChoice, *, cuda_found: bool, library: str) -> De
             "with an NVIDIA driver, or use --device cpu."
         )
     return "cuda" if cuda_found and choice != "cpu" else "cpu"
+
+
+def has_gpu() -> bool:
+    """Asks the driver, which heeds CUDA_VISIBLE_DEVICES. It takes none of the GPU's memory."""
+    return can_load("libcuda.so.1") and ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+
+
+def can_load(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,7 +10,7 @@ from typing import Any
 import bentoml
 from starlette.types import ASGIApp
 
-from intentry.model.encoder import usable_cores
+from intentry.devices import usable_cores
 from intentry_service.settings import Settings
 
 settings = Settings.read()

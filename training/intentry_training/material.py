@@ -60,7 +60,7 @@ def gather(
     sample = _sample(logs or (), {_shape(example.text) for example in distinct})
     texts = [example.text for example in distinct] + sample
     encodings = vocabulary.encode(texts)
-    readable = [vocabulary.can_read(*pair) for pair in zip(texts, encodings, strict=True)]
+    readable = [vocabulary.can_read(encoding.ids) for encoding in encodings]
     usable = [text for text, ok in zip(sample, readable[len(distinct) :], strict=True) if ok]
 
     warnings = [*_conflicts(masked), *_single_examples(distinct)]

@@ -9,6 +9,7 @@ import torch
 from intentry.data.records import Example, LogRecord
 from intentry.devices import choose_device
 from intentry.discovery.geometry import members_of
+from intentry.discovery.neighbours import searching_on
 from intentry.errors import InputError
 from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
 from intentry.model.encoder import Encoder
@@ -54,7 +55,7 @@ def train(
     """
     cuda_found = torch.cuda.is_available()
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
-    with staging(out) as folder:
+    with searching_on(settings.device), staging(out) as folder:
         backbone = load_backbone(settings.encoder)
         material = gather(examples, logs or None, backbone.vocabulary)
         _check_count(settings.clusters, material)

@@ -10,6 +10,7 @@ from intentry.discovery.describe import Describer, messages, tally
 from intentry.discovery.groups import evenly, places_by_number
 from intentry.discovery.identity import Lineage, new_id, with_history, with_model_candidates
 from intentry.discovery.log import Log, collect
+from intentry.discovery.neighbours import searching_on
 from intentry.discovery.outcome import Discovery
 from intentry.discovery.results import Candidate, Coverage, Findings, KnownIntent, PastCandidate
 from intentry.discovery.search import FEWEST_MESSAGES, find_groups
@@ -75,7 +76,8 @@ def conclude(
     """
     bundle, whole = detector.bundle, join(shards, len(log.texts))
     usable = np.flatnonzero(~np.isin(whole.answers["reason"], _UNUSABLE))
-    numbers = find_groups(log, whole.embeddings, usable, bundle, device, progress)
+    with searching_on(device):
+        numbers = find_groups(log, whole.embeddings, usable, bundle, progress)
     lineages = with_model_candidates(numbers, whole, bundle)
     lineages, rejected = with_history(lineages, history, whole.embeddings, detector)
     lineages.sort(key=lambda one: -len(one.group.members))  # the largest pick their names first

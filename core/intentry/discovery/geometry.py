@@ -18,6 +18,20 @@ def project(embeddings: Floats, dimensions: int = _DIMENSIONS) -> Floats:
     return unit(centred @ directions[:, -dimensions:])
 
 
+def whiten(points: Floats, members: Floats, clusters: Ints, shrinkage: float) -> Floats:
+    """Shrink the directions in which one cluster's members differ, such as dates and politeness.
+
+    shrinkage: added to each direction's variance, in mean variances; more changes less.
+    """
+    members, clusters = members[clusters >= 0], clusters[clusters >= 0]
+    if not len(members):
+        return points
+    sizes = np.bincount(clusters).astype(np.float32)
+    spread = members - cluster_sums(members, clusters, len(sizes))[clusters] / sizes[clusters, None]
+    variances, directions = np.linalg.eigh(spread.T @ spread)
+    return points @ (directions / np.sqrt(variances + shrinkage * variances.mean() + 1e-6))
+
+
 def smooth(points: Floats, neighbours: Ints, steps: int = _SMOOTHING_STEPS) -> Floats:
     """Average each point with its graph neighbours, which draws an intent's phrasings together."""
     count, width = neighbours.shape
@@ -57,7 +71,8 @@ def kmeans(points: Floats, centres: Floats, labels: Ints, rounds: int = 20) -> I
     """Spherical k-means from `centres`, with labelled rows pinned."""
     clusters = np.full(len(points), -1)
     for _ in range(rounds):
-        before, clusters = clusters, np.where(labels >= 0, labels, (points @ centres.T).argmax(1))
+        closest = nearest(centres, points, 1)[1][:, 0]
+        before, clusters = clusters, np.where(labels >= 0, labels, closest)
         if np.mean(before != clusters) < 1e-3:
             break
         centres = unit(cluster_sums(points, clusters, len(centres)) + 1e-3 * centres)

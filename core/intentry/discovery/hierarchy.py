@@ -8,7 +8,6 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from intentry.devices import DeviceChoice
 from intentry.discovery.geometry import cluster_sums, smooth
 from intentry.discovery.neighbours import nearest
 from intentry.vectors import Floats, Ints, unit
@@ -21,7 +20,6 @@ _CONTACT_WEIGHT = 0.2
 _LARGE = 30  # points; a smaller group's links leave it for want of members
 _GAP = -0.8  # contact below which two groups are apart, whatever their sizes
 _SIZE_WEIGHT, _USUAL_SIZE, _SIZE_RANGE = 0.15, 15, (8, 80)
-_SHRINKAGE = 2  # of the examples' covariance, in mean variances
 _COARSEST, _FINEST = 0.3, 0.67
 _TRAINING_GAP = 1.7  # training has pushed known intents apart, but not new ones
 
@@ -36,19 +34,9 @@ def granularity(intent_centres: Floats) -> float:
     return float(np.clip(closest * _TRAINING_GAP, _COARSEST, _FINEST))
 
 
-def whiten(points: Floats, examples: Floats, labels: Ints) -> Floats:
-    """Shrink the directions in which one intent's examples differ, such as dates and politeness."""
-    if not len(examples):
-        return points
-    sizes = np.bincount(labels)
-    means = cluster_sums(examples, labels, len(sizes))[labels] / sizes[labels, None]
-    variances, directions = np.linalg.eigh((examples - means).T @ (examples - means))
-    return unit(points @ (directions / np.sqrt(variances + _SHRINKAGE * variances.mean() + 1e-6)))
-
-
-def group(points: Floats, alike: float, device: DeviceChoice) -> Ints:
+def group(points: Floats, alike: float) -> Ints:
     """Each point's group. Memory is quadratic, so give a few thousand points at most."""
-    neighbours = nearest(points, points, _LINKS + 1, device)[1]
+    neighbours = nearest(points, points, _LINKS + 1)[1]
     groups = _pieces(points, neighbours[:, : _NEIGHBOURS + 1])
     count = groups.max() + 1
     sums, sizes = cluster_sums(points, groups, count), np.bincount(groups)

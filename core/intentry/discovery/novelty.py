@@ -7,7 +7,6 @@ example, and further from the examples than those are from each other.
 
 import numpy as np
 
-from intentry.devices import DeviceChoice
 from intentry.discovery.neighbours import nearest
 from intentry.vectors import Floats, Ints
 
@@ -16,15 +15,15 @@ _POOLED = 4  # neighbouring messages that a score is averaged over
 _NEAR_COPIES = 0.15  # limits what a message gains from being typed in many almost equal ways
 
 
-def novelty(points: Floats, examples: Floats, labels: Ints, device: DeviceChoice) -> Floats:
+def novelty(points: Floats, examples: Floats, labels: Ints) -> Floats:
     """The similarity to examples that a point would have in a known intent, less the one it has.
 
     So it is about 0 for known intents. `labels` start at 0.
     """
-    to_log, fellows = nearest(points, points, _POOLED, device)
-    to_examples, near = nearest(examples, points, _NEAR, device)
-    among_examples = nearest(examples, examples, _NEAR + 1, device)[0][:, 1:].mean(1)
-    examples_to_log = nearest(points, examples, _NEAR, device)[0].mean(1)
+    to_log, fellows = nearest(points, points, _POOLED)
+    to_examples, near = nearest(examples, points, _NEAR)
+    among_examples = nearest(examples, examples, _NEAR + 1)[0][:, 1:].mean(1)
+    examples_to_log = nearest(points, examples, _NEAR)[0].mean(1)
 
     def of_nearby_intents(values: Floats) -> Floats:
         means = np.bincount(labels, values) / np.maximum(np.bincount(labels), 1)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from intentry.data.writers import write_csv
 from intentry.devices import DeviceChoice
 from intentry.discovery.log import Log
-from intentry.discovery.neighbours import nearest
+from intentry.discovery.neighbours import nearest, searching_on
 from intentry.discovery.results import Assignment, Candidate, Findings, NearCluster
 from intentry.discovery.shards import CANDIDATE, KNOWN, REASONS, STATUSES
 from intentry.model.results import Ranked
@@ -71,12 +71,14 @@ class Discovery:
     def _nearest(self, queries: Floats, k: int, device: DeviceChoice) -> list[list[NearCluster]]:
         if not (k and len(self.centres)):
             return [[] for _ in queries]
+        with searching_on(device):
+            similarities, clusters = nearest(self.centres, queries, k)
         return [
             [
                 NearCluster(self.cluster_ids[cluster], round(float(similarity), 4))
                 for similarity, cluster in zip(*found, strict=True)
             ]
-            for found in zip(*nearest(self.centres, queries, k, device), strict=True)
+            for found in zip(similarities, clusters, strict=True)
         ]
 
     def _assignment(self, message: int) -> Assignment:

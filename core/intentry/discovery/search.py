@@ -10,9 +10,9 @@ from itertools import chain
 
 import numpy as np
 
-from intentry.devices import DeviceChoice
+from intentry.discovery.geometry import whiten
 from intentry.discovery.groups import evenly, places_by_number
-from intentry.discovery.hierarchy import granularity, group, whiten
+from intentry.discovery.hierarchy import granularity, group
 from intentry.discovery.log import Log
 from intentry.discovery.neighbours import nearest
 from intentry.discovery.novelty import novelty
@@ -33,6 +33,7 @@ _GROUP_MARGIN = 0.015  # how much more novel than that a group must be on averag
 _LEAST_COHESION = 0.4  # below it, a group is messages that only share being unlike everything
 _STRAY = 0.6  # times a group's median cosine to its centre
 _JOINS = 0.8  # the same, for a message that was not grouped with it
+_SHRINKAGE = 2  # of the whitening
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -48,7 +49,6 @@ def find_groups(
     embeddings: np.ndarray,
     usable: Ints,
     bundle: Bundle,
-    device: DeviceChoice,
     progress: Progress,
 ) -> Ints:
     """A group's number for each of `log.texts`, or -1. Only the `usable` ones get one."""
@@ -59,13 +59,13 @@ def find_groups(
     progress("Grouping", 0, len(usable))
     points = space(embeddings[sample])
     examples, labels = _examples(bundle, space)
-    excess = _excess_novelty(points, examples, labels, device)
+    excess = _excess_novelty(points, examples, labels)
     novel = np.flatnonzero(excess > 0)
     rows = novel[:_MOST_GROUPED]
     if len(rows) < _SMALLEST_GROUP:
         return numbers
     alike = granularity(space(bundle.vectors.centres[: len(bundle.intents)]))
-    groups = group(whiten(points[rows], examples[labels > 0], labels[labels > 0]), alike, device)
+    groups = group(unit(whiten(points[rows], examples, labels - 1, _SHRINKAGE)), alike)
     weights = 1 + np.log(log.counts[sample])
     least_weight = _SMALLEST_SHARE * weights.sum() * len(rows) / len(novel)
     found = [
@@ -83,9 +83,9 @@ def find_groups(
     for start in range(0, len(usable), _CHUNK):
         messages = usable[start : start + _CHUNK]
         chunk = space(embeddings[messages])
-        cosines, closest = (column[:, 0] for column in nearest(centres, chunk, 1, device))
+        cosines, closest = (column[:, 0] for column in nearest(centres, chunk, 1))
         near = np.flatnonzero(cosines >= floors[closest])
-        joining = near[excess[nearest(points, chunk[near], 1, device)[1][:, 0]] > 0]
+        joining = near[excess[nearest(points, chunk[near], 1)[1][:, 0]] > 0]
         numbers[messages[joining]] = closest[joining]
         progress("Grouping", start + len(messages), len(usable))
     for number, one in enumerate(found):
@@ -112,12 +112,12 @@ def _examples(bundle: Bundle, space: Space) -> tuple[Floats, Ints]:
     return space(bundle.vectors.examples[rows]), labels[rows]
 
 
-def _excess_novelty(points: Floats, examples: Floats, labels: Ints, device: DeviceChoice) -> Floats:
+def _excess_novelty(points: Floats, examples: Floats, labels: Ints) -> Floats:
     """Positive for novel points."""
     if len(examples) < _SMALLEST_GROUP:
         return np.ones(len(points), np.float32)
     usual_examples = max(np.median(np.bincount(labels)[labels]), _SMALLEST_GROUP)
-    return novelty(points, examples, labels, device) - _NOVEL - _FEW_EXAMPLES / usual_examples
+    return novelty(points, examples, labels) - _NOVEL - _FEW_EXAMPLES / usual_examples
 
 
 def _is_new_intent(found: _Found, points: Floats, excess: Floats) -> bool:

@@ -6,6 +6,7 @@ from tokenizers import Encoding, Tokenizer
 
 MAX_TOKENS = 128
 MAX_CHARACTERS = 2000  # cut before tokenising, so that a huge text costs no more than a long one
+_THREADS_PAY_FROM = 256  # texts
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 
 
@@ -17,9 +18,12 @@ class Vocabulary:
         self._unknown = {tokenizer.token_to_id(token) for token in _UNKNOWN_TOKENS}
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
-        return [self.tokenizer.encode(text[:MAX_CHARACTERS]) for text in texts]
+        cut = [text[:MAX_CHARACTERS] for text in texts]
+        if len(cut) < _THREADS_PAY_FROM:
+            return [self.tokenizer.encode(text) for text in cut]
+        return self.tokenizer.encode_batch_fast(cut)
 
-    def can_read(self, text: str, encoding: Encoding) -> bool:
+    def can_read(self, ids: list[int]) -> bool:
         """False when most of the text is outside the vocabulary."""
-        ids = encoding.ids[1:-1]
-        return sum(token in self._unknown for token in ids) * 2 < len(ids)
+        words = ids[1:-1]
+        return sum(token in self._unknown for token in words) * 2 < len(words)

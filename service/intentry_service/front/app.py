@@ -113,6 +113,7 @@ class FrontRoutes:
 
     def _load(self, bundle: Bundle) -> _Model:
         detector = Detector(bundle, self._settings.device, threads=1)  # a process for each core
+        detector.encoder.prepare_for_requests()
         detector.detect(_WARM_UP)
         announce(bundle, detection=detector.encoder.device)
         return _Model(detector, Quality(bundle.clusters))

@@ -1,7 +1,9 @@
 """Writes an encoder and its cluster heads as an ONNX graph of ONNX Runtime's fused operators.
 
 The graph is written directly, since tracing and then pattern-matching loses fusions without a
-word whenever a library changes. Its input is `input_ids` (batch, length), without padding.
+word whenever a library changes. Its input is `input_ids` (batch, length). An int8 graph takes
+no padding. The fp16 graph also takes `lengths` (batch) and `positions` (length): a CUDA graph can
+hold no operator that runs on the CPU, as those that read a shape do.
 """
 
 from collections.abc import Sequence
@@ -30,15 +32,15 @@ def encoder_graph(
 ) -> onnx.ModelProto:
     """`last` replaces the backbone's last layer. heads: (clusters, d), on the unit embedding."""
     graph = _Graph(precision)
-    length = graph.op("Shape", "input_ids", start=1, end=2)
-    states = _input_states(graph, backbone, length)
-    bias = _position_bias(graph, backbone.position_bias, length)
+    states, bias = _input_states(graph, backbone), _position_bias(graph, backbone.position_bias)
     for layer in [*backbone.layers[:-1], last]:
         states = _layer(graph, layer, states, bias)
 
     states = graph.op("Cast", states, to=TensorProto.FLOAT)
     if backbone.pooling == "cls":
         pooled = graph.op("Gather", states, graph.constant(np.array(0)), axis=1)
+    elif graph.padded:
+        pooled = _sum_without_padding(graph, states)
     else:
         pooled = graph.op("ReduceMean", states, axes=[1], keepdims=0)
     graph.op("Div", pooled, graph.op("ReduceL2", pooled, axes=[1]), outputs=["embedding"])
@@ -51,6 +53,7 @@ def encoder_graph(
 class _Graph:
     def __init__(self, precision: Precision) -> None:
         self.precision = precision
+        self.padded = precision == "fp16"
         self.dtype = np.dtype(np.float16 if precision == "fp16" else np.float32)
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -86,12 +89,16 @@ class _Graph:
         return self.op("Add", product, self.weight(bias))
 
     def add_and_norm(self, states: str, skip: str, norm: nn.LayerNorm) -> str:
-        inputs = states, skip, self.weight(norm.weight), self.weight(norm.bias)
-        return self.op("SkipLayerNormalization", *inputs, epsilon=norm.eps, domain=_FUSED)
+        """Left unfused: the runtime fuses the two for a GPU, and on a CPU that is slower."""
+        inputs = self.op("Add", states, skip), self.weight(norm.weight), self.weight(norm.bias)
+        return self.op("LayerNormalization", *inputs, epsilon=norm.eps)
 
     def model(self, clusters: int, dimensions: int) -> onnx.ModelProto:
         describe = helper.make_tensor_value_info
         inputs = [describe("input_ids", TensorProto.INT32, ["batch", "length"])]
+        if self.padded:
+            inputs.append(describe("lengths", TensorProto.INT32, ["batch"]))
+            inputs.append(describe("positions", TensorProto.INT32, ["length"]))
         outputs = [
             describe("embedding", TensorProto.FLOAT, ["batch", dimensions]),
             describe("logits", TensorProto.FLOAT, ["batch", clusters]),
@@ -101,32 +108,43 @@ class _Graph:
         return helper.make_model(graph, opset_imports=versions, ir_version=9)
 
 
-def _input_states(graph: _Graph, backbone: Backbone, length: str) -> str:
+def _input_states(graph: _Graph, backbone: Backbone) -> str:
     table = graph.constant(_array(backbone.words).astype(np.float16))
     kind = helper.np_dtype_to_tensor_dtype(graph.dtype)
     words = graph.op("Cast", graph.op("Gather", table, "input_ids"), to=kind)
-    positions = _first(graph, graph.weight(backbone.positions), length, axis=0)
+    positions = _first(graph, graph.weight(backbone.positions), axis=0)
     norm = backbone.input_norm
     inputs = graph.op("Add", words, positions), graph.weight(norm.weight), graph.weight(norm.bias)
     return graph.op("LayerNormalization", *inputs, epsilon=norm.eps)
 
 
-def _position_bias(graph: _Graph, bias: Tensor | None, length: str) -> str:
+def _position_bias(graph: _Graph, bias: Tensor | None) -> str:
     if bias is None:
         return ""
-    return _first(graph, _first(graph, graph.weight(bias[None]), length, axis=2), length, axis=3)
+    return _first(graph, _first(graph, graph.weight(bias[None]), axis=2), axis=3)
 
 
-def _first(graph: _Graph, values: str, length: str, axis: int) -> str:
+def _first(graph: _Graph, values: str, axis: int) -> str:
+    """As many along `axis` as the input is long."""
+    if graph.padded:
+        return graph.op("Gather", values, "positions", axis=axis)
+    length = graph.op("Shape", "input_ids", start=1, end=2)
     start, axes = graph.constant(np.array([0])), graph.constant(np.array([axis]))
     return graph.op("Slice", values, start, length, axes)
+
+
+def _sum_without_padding(graph: _Graph, states: str) -> str:
+    second = graph.constant(np.array([1]))
+    real = graph.op("Less", "positions", graph.op("Unsqueeze", "lengths", second))
+    weights = graph.op("Unsqueeze", graph.op("Cast", real, to=TensorProto.FLOAT), second)
+    return graph.op("Squeeze", graph.op("MatMul", weights, states), second)
 
 
 def _layer(graph: _Graph, layer: Layer, states: str, bias: str) -> str:
     joined = graph.linear(states, layer.qkv.weight, layer.qkv.bias)
     parts = [f"{joined}.{part}" for part in "qkv"]
     graph.op("Split", joined, outputs=parts, axis=2)
-    inputs = [*parts, "", "", bias] if bias else parts
+    inputs = [*parts, "", "lengths" if graph.padded else "", bias]
     mixed = graph.op("MultiHeadAttention", *inputs, num_heads=layer.heads, domain=_FUSED)
     mixed = graph.linear(mixed, layer.mix.weight, layer.mix.bias)
     states = graph.add_and_norm(mixed, states, layer.mix_norm)

@@ -1,0 +1,38 @@
+"""Runs the int8 graph, one message at a time on each core.
+
+The graph takes its scales from its whole input. Alone, a message gets the same answer whatever
+came with it, and on a CPU batching gains little.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from onnxruntime import InferenceSession
+
+from intentry.vectors import Floats
+
+_THREADS_PAY_FROM = 8  # messages
+
+
+class CpuRunner:
+    def __init__(self, session: InferenceSession, threads: int) -> None:
+        self._session, self._threads = session, threads
+
+    def prepare_for_requests(self) -> None:
+        """Nothing is worth doing ahead."""
+
+    def run(self, ids: Sequence[list[int]], embeddings: Floats, logits: Floats) -> None:
+        """Fills a row of `embeddings` and `logits` for each message."""
+        rows = iter(range(len(ids)))  # shared: a thread takes the next when it is free
+
+        def work() -> None:
+            for row in rows:
+                feed = {"input_ids": np.array([ids[row]], np.int32)}
+                embeddings[row], logits[row] = self._session.run(["embedding", "logits"], feed)
+
+        if self._threads == 1 or len(ids) < _THREADS_PAY_FROM:
+            return work()
+        with ThreadPoolExecutor(self._threads) as pool:
+            for done in [pool.submit(work) for _ in range(self._threads)]:
+                done.result()
