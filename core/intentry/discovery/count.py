@@ -4,12 +4,15 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from intentry.discovery.geometry import cluster_sums, kmeans, project, smoothed
+from intentry.discovery.neighbours import nearest
 from intentry.discovery.partition import overfine_partition
 from intentry.vectors import Floats, Ints, unit
 
 _PIECES = 1000  # small clusters that the hierarchy is built on
 _SILHOUETTE_ROWS = 2000
 _PLAINLY_APART = 0.5  # centres at a lower cosine differ, however few known intents there are
+_NEIGHBOURS = 10
+_PIECE_OF_KNOWN = 0.45  # times the share of labelled neighbours that known intents have
 _FEWEST_ROWS = 5  # of a cluster that counts as an intent
 
 
@@ -22,28 +25,46 @@ def estimate_count(
     training on `labels`, which would make known intents look tidier than new ones.
     """
     known = max(0, int(labels.max()) + 1)
-    natural = _natural_count(project(untrained), labels, rng)
+    plain = project(untrained)
+    natural = _natural_count(plain, labels, rng)
     if known == 0:
         return natural
     room = known + int((labels < 0).sum()) // _FEWEST_ROWS
     most = min(max(2 * natural, known * 3 // 2 + 2), room)
-    count = _count_under(most, points, untrained, labels, rng)
+    by_labelled = (labels[nearest(plain, plain, _NEIGHBOURS + 1)[1][:, 1:]] >= 0).mean(1)
+    count = _count_under(most, points, untrained, labels, by_labelled, rng)
     # Far too many clusters cut pieces off known intents, which inflates the estimate.
     if (closer := count * 3 // 2 + 2) < most:
-        count = _count_under(closer, points, untrained, labels, rng)
+        count = _count_under(closer, points, untrained, labels, by_labelled, rng)
     return count
 
 
 def _count_under(
-    most: int, points: Floats, untrained: Floats, labels: Ints, rng: np.random.Generator
+    most: int,
+    points: Floats,
+    untrained: Floats,
+    labels: Ints,
+    by_labelled: Floats,
+    rng: np.random.Generator,
 ) -> int:
+    """by_labelled: the share of each row's neighbours that have a label."""
     known = int(labels.max()) + 1
-    clusters, unpinned = overfine_partition(points, labels, most, rng)
+    clusters = overfine_partition(points, labels, most, rng)
+    explained = _explained(clusters, by_labelled, labels, most)
     # If new intents are about as large as known ones, the known intents' share of all rows gives
-    # the count. Labelled rows that fell outside their clusters show how much of it was cut off.
-    known_share = np.mean(clusters < known) / np.mean(unpinned[labels >= 0] < known).clip(0.5)
-    by_size = round(known / known_share)
-    return int(np.clip(by_size, _distinct_count(untrained, clusters, known, most), most))
+    # the count.
+    by_size = round(known / explained[clusters].mean())
+    distinct = _distinct_count(untrained, clusters, known, np.flatnonzero(~explained), most)
+    return int(np.clip(by_size, distinct, most))
+
+
+def _explained(clusters: Ints, by_labelled: Floats, labels: Ints, count: int) -> np.ndarray:
+    """Which clusters are known intents, or pieces of them: labelled rows lie among their rows."""
+    known, own = int(labels.max()) + 1, clusters[labels < 0]
+    sizes = np.bincount(own, minlength=count).clip(1)
+    shares = np.bincount(own, by_labelled[labels < 0], count) / sizes
+    usual = np.median(shares[:known])
+    return (np.arange(count) < known) | ((shares > _PIECE_OF_KNOWN * usual) & (usual > 0))
 
 
 def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> int:
@@ -85,14 +106,14 @@ def _agreement(labels: Ints, clusters: Ints) -> float:
     return float(2 * precision * recall / (precision + recall))
 
 
-def _distinct_count(points: Floats, clusters: Ints, known: int, count: int) -> int:
-    """Counts new clusters, however small, that stand further apart than most known intents."""
+def _distinct_count(points: Floats, clusters: Ints, known: int, new: Ints, count: int) -> int:
+    """Known intents, and the `new` clusters, however small, that stand further apart than they."""
     centres = unit(cluster_sums(points, clusters, count))
     sizes, similarity = np.bincount(clusters, minlength=count), centres @ centres.T
     np.fill_diagonal(similarity, -1)
-    usual = max(_PLAINLY_APART, np.quantile(similarity[:known, :known].max(1), 0.25))
+    usual = max(_PLAINLY_APART, np.quantile(similarity[:known, :known].max(1), 0.1))
     kept = list(range(known))
-    for cluster in known + np.argsort(-sizes[known:]):
+    for cluster in new[np.argsort(-sizes[new])]:
         if sizes[cluster] >= _FEWEST_ROWS and similarity[cluster, kept].max() < usual:
             kept.append(cluster)
     return len(kept)

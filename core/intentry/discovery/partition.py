@@ -47,13 +47,10 @@ def partition(
     return search.run(unit(state.sums) if start is None else centres, _MOVES).clusters
 
 
-def overfine_partition(
-    points: Floats, labels: Ints, count: int, rng: np.random.Generator
-) -> tuple[Ints, Ints]:
-    """For a count that is too high: each point's cluster, and where it would go if not pinned."""
+def overfine_partition(points: Floats, labels: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """For a count that is too high, where equal sizes would mean nothing."""
     search = _Search(points, labels, rng)
-    state = search.run(search.seeds(count), _MOVES // 2)
-    return state.clusters, state.unpinned
+    return search.run(search.seeds(count), _MOVES // 2).clusters
 
 
 def size_balance(sizes: Ints) -> float:

@@ -32,7 +32,8 @@ class CpuRunner:
                 embeddings[row], logits[row] = self._session.run(["embedding", "logits"], feed)
 
         if self._threads == 1 or len(ids) < _THREADS_PAY_FROM:
-            return work()
+            work()
+            return
         with ThreadPoolExecutor(self._threads) as pool:
             for done in [pool.submit(work) for _ in range(self._threads)]:
                 done.result()
