@@ -11,7 +11,7 @@ from intentry.discovery.neighbours import nearest
 from intentry.vectors import Floats, Ints
 
 _NEAR = 3  # neighbours that a similarity is averaged over
-_POOLED = 4  # neighbouring messages that a score is averaged over
+_POOLED = 6  # neighbouring messages that a score is averaged over
 _NEAR_COPIES = 0.15  # limits what a message gains from being typed in many almost equal ways
 
 

@@ -27,13 +27,14 @@ _MOST_GROUPED = 5000  # of the sample's novel messages
 _MOST_EXAMPLES = 200  # of an intent
 _CHUNK = 20_000
 _SMALLEST_GROUP, _SMALLEST_SHARE = 5, 0.001
-_NOVEL = 0.035  # from which a message is novel, given many examples
+_NOVEL = 0.02  # from which a message is novel, given many examples
 _FEW_EXAMPLES = 0.5  # added to that, over the examples an intent: few leave more phrasings out
 _GROUP_MARGIN = 0.015  # how much more novel than that a group must be on average
+_FRINGE = 0.25  # share of the messages around its centre that are novel
 _LEAST_COHESION = 0.4  # below it, a group is messages that only share being unlike everything
 _STRAY = 0.6  # times a group's median cosine to its centre
 _JOINS = 0.8  # the same, for a message that was not grouped with it
-_SHRINKAGE = 2  # of the whitening
+_SHRINKAGE = 1.5  # of the whitening
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -126,7 +127,7 @@ def _is_new_intent(found: _Found, points: Floats, excess: Floats) -> bool:
         and found.cohesion >= _LEAST_COHESION
         and excess[found.members].mean() >= _GROUP_MARGIN
         # The fringe of a known intent has its familiar messages all among it.
-        and excess[points @ found.centre >= found.cohesion].sum() > 0
+        and np.mean(excess[points @ found.centre >= found.cohesion] > 0) > _FRINGE
     )
 
 
