@@ -13,6 +13,7 @@ _SILHOUETTE_ROWS = 2000
 _PLAINLY_APART = 0.5  # centres at a lower cosine differ, however few known intents there are
 _NEIGHBOURS = 10
 _PIECE_OF_KNOWN = 0.45  # times the share of labelled neighbours that known intents have
+_MISSED_BY_LABELS = 0.05  # of the rows, at most, where every intent is known
 _FEWEST_ROWS = 5  # of a cluster that counts as an intent
 
 
@@ -53,7 +54,8 @@ def _count_under(
     explained = _explained(clusters, by_labelled, labels, most)
     # If new intents are about as large as known ones, the known intents' share of all rows gives
     # the count.
-    by_size = round(known / explained[clusters].mean())
+    share = explained[clusters].mean()
+    by_size = known if share > 1 - _MISSED_BY_LABELS else round(known / share)
     distinct = _distinct_count(untrained, clusters, known, np.flatnonzero(~explained), most)
     return int(np.clip(by_size, distinct, most))
 
