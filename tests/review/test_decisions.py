@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +9,9 @@ from pydantic import ValidationError
 from intentry.errors import InputError
 from intentry.review.actions import Accept, Add, Answer, Drop, Merge, Reject, Rename, Split, Undo
 from intentry.review.decisions import ConflictError, Review
-from intentry.review.geometry import next_question, smaller_half
+from intentry.review.geometry import smaller_half
 from intentry.review.lessons import accepted_examples, lesson_of
+from intentry.review.questions import next_question
 from intentry.review.views import run_view
 
 
@@ -105,14 +107,45 @@ def test_a_split_parts_two_merged_candidates_again(sheet, review):
     assert max(likeness) > 0.8
 
 
-def test_guided_questions_never_repeat_a_pair_and_come_to_an_end(sheet, review):
-    asked = []
+def test_guided_questions_never_repeat_and_come_to_an_end(sheet, review):
+    pairs, messages = [], []
     while question := next_question(sheet, review):
-        candidate, shown = question
+        candidate, shown, part = question.candidate, question.options, question.messages
         assert 1 <= len(shown) <= 5
-        asked += [frozenset([candidate, other]) for other in shown]
-        review.decide(Answer(candidate=candidate, shown=shown, chosen=[]))
-    assert len(asked) == len(set(asked)) > 5
+        messages += part or []
+        pairs += [] if part else [frozenset([candidate, other]) for other in shown]
+        stay = [candidate] if part else []
+        review.decide(Answer(candidate=candidate, messages=part, shown=shown, chosen=stay))
+    assert len(pairs) == len(set(pairs)) > 5
+    assert len(messages) == len(set(messages)) > 5
+    assert review.groups.keys() == sheet.contents.listed.keys()
+
+
+def test_the_first_part_asked_about_is_one_that_was_put_in_the_wrong_place(sheet, review):
+    first, second, *_ = review.groups.values()
+    strays = list(second.messages[::2])
+    review.decide(Answer(candidate=second.id, messages=strays, shown=[first.id], chosen=[first.id]))
+    review.groups[first.id] = replace(review.groups[first.id], checked=frozenset())
+    while not (question := next_question(sheet, review)).messages:
+        review.decide(Answer(candidate=question.candidate, shown=question.options, chosen=[]))
+    assert question.options[:2] == [first.id, second.id]
+    assert set(question.messages) <= set(strays)
+
+
+def test_a_part_goes_where_the_answer_says(sheet, review):
+    first, second, *_ = review.groups.values()
+    intent, name = next(iter(review.intents.items()))
+    shown = [first.id, second.id, intent]
+    for message, chosen in zip(first.messages, [*([id] for id in shown), []], strict=False):
+        review.decide(Answer(candidate=first.id, messages=[message], shown=shown, chosen=chosen))
+    stays, moves, joins, leaves, *rest = first.messages
+    assert review.groups[first.id].messages == (stays, *rest)
+    assert review.groups[second.id].messages == (*second.messages, moves)
+    *_, added, own = review.groups.values()
+    assert (added.messages, added.intent) == ((joins,), name)
+    assert (own.messages, own.verdict) == ((leaves,), "open")
+    with pytest.raises(InputError, match="only one cluster"):
+        review.decide(Answer(candidate=first.id, messages=rest[:1], shown=shown, chosen=shown))
 
 
 def test_a_guided_answer_merges_and_adds_in_one_decision(review):
@@ -139,6 +172,7 @@ def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(sheet, 
             st.builds(Merge, **fields, others=ids),
             st.builds(Split, **fields, messages=some, name=st.none()),
             st.builds(Drop, **fields, messages=some),
+            st.builds(Answer, **fields, messages=some, shown=ids, chosen=ids.map(lambda x: x[1:])),
             st.builds(Undo, decision=st.integers(1, review.revision + 1)),
         )
         with suppress(InputError, ConflictError):

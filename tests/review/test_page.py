@@ -157,6 +157,23 @@ def test_every_decision_from_the_keyboard(tab, server):
     assert last["reviewer"] == "Ada"
 
 
+def test_a_doubtful_part_goes_to_the_one_cluster_that_is_marked(tab, server):
+    run = finished_run(server)
+    while not (question := ok(server.client.get(f"/runs/{run}/question"))["question"])["messages"]:
+        shown = [option["id"] for option in question["options"]]
+        candidate = question["candidate"]["id"]
+        ok(decide(server, run, "answer", candidate=candidate, shown=shown, chosen=[]))
+    sign_in(tab, server)
+    tab.see("#detail h2")
+    tab.press("g")
+    tab.see("dialog .notice", f"only {len(question['messages'])} of its messages")
+    tab.press("1", "2", Keys.ENTER)
+    tab.see("dialog .grow.clip.soft", question["options"][1]["name"])
+    last = ok(server.client.get(f"/runs/{run}/decisions"))["decisions"][-1]["decision"]
+    assert last["messages"] == question["messages"]
+    assert last["chosen"] == [question["options"][1]["id"]]
+
+
 def test_a_reviewer_who_comes_second_is_told_and_shown(tab, server):
     run = finished_run(server)
     first = view(server, run)["candidates"][0]["id"]

@@ -70,10 +70,15 @@ class Drop(_Action):
 
 
 class Answer(_Action):
-    """A guided question's answer: of the clusters `shown`, those `chosen` belong with it."""
+    """A guided question's answer: of the clusters `shown`, those `chosen` belong with it.
+
+    With `messages` it is about those alone. They go to the one cluster chosen or, with none
+    chosen, become a candidate of their own.
+    """
 
     action: Literal["answer"] = "answer"
     candidate: str
+    messages: list[int] | None = Field(None, min_length=1)
     shown: list[str] = Field(max_length=20)
     chosen: list[str] = Field(max_length=20)
 

@@ -31,6 +31,7 @@ class Group:
     renamed: bool = False
     dropped: frozenset[int] = frozenset()
     apart: frozenset[str] = frozenset()  # ids that a guided answer kept apart from it
+    checked: frozenset[int] = frozenset()  # messages that a guided answer has placed
     decision: int = 0  # the number of the last decision about it that stands
 
     @property
@@ -104,6 +105,12 @@ class Review:
         while group.verdict == "merged" and group.target:
             group = self.groups[group.target]
         return group
+
+    def home(self, group: Group) -> str:
+        """The id of the cluster that its messages now count toward: its own, or an intent's."""
+        if group.verdict != "added":
+            return group.id
+        return next(id for id, name in self.intents.items() if name == group.target)
 
     def can_undo(self, decision: Decision) -> bool:
         return all(
@@ -189,13 +196,7 @@ class Review:
                 raise InputError(f"{group.name} cannot be merged into itself.")
             if other.verdict != "open":
                 raise InputError(f"{other.name} is already {other.verdict}. Undo that first.")
-            group = replace(
-                group,
-                messages=group.messages + other.messages,
-                sources=tuple(dict.fromkeys(group.sources + other.sources)),
-                dropped=group.dropped | other.dropped,
-                apart=group.apart | other.apart,
-            )
+            group = _joined(group, other)
             emptied.append(replace(other, verdict="merged", target=group.id))
         return [group, *emptied]
 
@@ -218,6 +219,8 @@ class Review:
                 raise InputError(f"This run has no candidate or intent {id!r}.")
         if not set(action.chosen) <= set(action.shown):
             raise InputError("Every id in `chosen` must be in `shown` too.")
+        if action.messages:
+            return self._place(group, action.messages, action)
         group = replace(group, apart=group.apart | (set(action.shown) - set(action.chosen)))
         if not action.chosen:
             return f"Kept {group.name} apart from its neighbours", [group]
@@ -233,6 +236,37 @@ class Review:
             merged[0] = self._added(merged[0], intents[0])
             return f"Added {_names(merged)} to {intents[0]}", merged
         return f"Merged {_names(merged[1:])} into {keeper.name}", merged
+
+    def _place(
+        self, group: Group, messages: list[int], action: actions.Answer
+    ) -> tuple[str, list[Group]]:
+        if len(action.chosen) > 1:
+            raise InputError("These messages can go to only one cluster. Choose one of them.")
+        _, (rest, part) = self._split(group, actions.Split(candidate=group.id, messages=messages))
+        these = f"{len(part.messages)} of the examples of {group.name}"
+        part = replace(part, checked=frozenset(messages))
+        if not action.chosen:
+            part = replace(part, apart=part.apart | set(action.shown))
+            return f"Split {these} off as {part.name}", [rest, part]
+        [chosen] = action.chosen
+        if chosen in (group.id, self.home(group)):
+            return f"Kept {these}", [replace(group, checked=group.checked | part.checked)]
+        if intent := self.intents.get(chosen):
+            return f"Added {these} to {intent}", [rest, self._added(part, intent)]
+        target = self.group(chosen)
+        grown = _joined(target, replace(part, apart=frozenset()))
+        return f"Moved {these} to {target.name}", [rest, grown]
+
+
+def _joined(group: Group, other: Group) -> Group:
+    return replace(
+        group,
+        messages=group.messages + other.messages,
+        sources=tuple(dict.fromkeys(group.sources + other.sources)),
+        dropped=group.dropped | other.dropped,
+        apart=group.apart | other.apart,
+        checked=group.checked | other.checked,
+    )
 
 
 def _some_of(group: Group, messages: Sequence[int], verb: str) -> frozenset[int]:

@@ -28,21 +28,19 @@ def next_question(
     centres: Floats,
     known: Sequence[bool] | np.ndarray,
     apart: Collection[tuple[int, int]] = (),
-    asked: Collection[int] = (),
     rng: np.random.Generator | None = None,
 ) -> Question | None:
     """The next query and its nearest clusters, or None when nothing is left to ask.
 
-    No pair in `apart` is offered again, no cluster in `asked` is the query, and two known intents
-    are never offered to each other. The query is the cluster likeliest to have a twin or, with
-    `rng`, a random one as in the paper.
+    No pair in `apart` is offered again, and two known intents are never offered to each other.
+    The query is the cluster likeliest to have a twin or, with `rng`, a random one as in the paper.
     """
     similarity = unit(centres) @ unit(centres).T
     similarity[np.outer(known, known) | np.eye(len(centres), dtype=bool)] = -np.inf
     for one, other in apart:
         similarity[one, other] = similarity[other, one] = -np.inf
     closest = similarity.max(1, initial=-np.inf)
-    closest[[*asked, *np.flatnonzero(known)]] = -np.inf
+    closest[np.flatnonzero(known)] = -np.inf
     open_queries = np.flatnonzero(closest > -np.inf)
     if not len(open_queries):
         return None

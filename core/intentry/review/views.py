@@ -7,10 +7,12 @@ from intentry.discovery.results import Candidate, Coverage, Message, NearIntent,
 from intentry.review import geometry, merger
 from intentry.review.decisions import Group, Review, Verdict
 from intentry.review.layout import Disc
+from intentry.review.questions import next_question
 from intentry.review.sheet import UNHANDLED, Contents, Sheet
 
 _POINTS_ON_THE_MAP = 3000
 _NEAREST = 3
+_SHOWN_OF_A_PART = 4
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class ClusterSketch:
 class QuestionView:
     candidate: ClusterSketch
     options: list[ClusterSketch]
+    messages: list[int] | None  # set when it is about only these; send them back in the answer
 
 
 def run_view(contents: Contents, review: Review) -> RunView:
@@ -165,16 +168,21 @@ def candidate_detail(sheet: Sheet, group: Group) -> CandidateDetail:
 
 
 def question_view(sheet: Sheet, review: Review) -> QuestionView | None:
-    def sketch(id: str) -> ClusterSketch:
+    if not (question := next_question(sheet, review)):
+        return None
+    part, entries = question.messages, sheet.contents.entries
+
+    def sketch(id: str, messages: list[int] | None = None) -> ClusterSketch:
         if id in review.intents:
             examples = sheet.contents.intent_examples[id][: merger.SHOWN]
             return ClusterSketch(id, review.intents[id], True, examples)
         group = review.groups[id]
-        examples = [sheet.contents.entries[one].text for one in group.kept[: merger.SHOWN]]
+        shown = messages or [one for one in group.kept if one not in (part or ())][: merger.SHOWN]
+        examples = [entries[one].text for one in shown]
         return ClusterSketch(id, group.name, group.verdict == "accepted", examples)
 
-    question = geometry.next_question(sheet, review)
-    return QuestionView(sketch(question[0]), list(map(sketch, question[1]))) if question else None
+    query = sketch(question.candidate, part and part[:_SHOWN_OF_A_PART])
+    return QuestionView(query, list(map(sketch, question.options)), part)
 
 
 def _is_whole(contents: Contents, group: Group) -> bool:

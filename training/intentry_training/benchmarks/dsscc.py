@@ -43,6 +43,7 @@ _PAPER_HIL = {
     "banking77": "81.21 / 87.35, 259 questions",
     "clinc150": "88.93 / 95.19, 349 questions",
 }
+_WHOLE_NUMBERS = ("clusters", "questions", "cpu_seconds")
 _BERT = "google-bert/bert-base-uncased"
 
 Row = Sequence[object]
@@ -128,9 +129,9 @@ class Suites:
 
     def review(self) -> Iterator[str]:
         def row(name: str) -> Row:
-            free = Trial(name, count_given=False)
-            after = self._means(replace(free, reviewed=True), "acc", "nmi", "questions")
-            return [_TITLES[name], self._mean(free, "acc"), *after, _PAPER_HIL[name]]
+            trial = Trial(name, count_given=False, reviewed=True)
+            ours = self._means(trial, "acc_before", "acc", "nmi", "questions")
+            return [_TITLES[name], *ours, _PAPER_HIL[name]]
 
         header = ["Set", "ACC before", "ACC after", "NMI", "Questions", "Paper's ACC / NMI"]
         yield markdown_table(header, map(row, _PAPER_HIL))
@@ -139,11 +140,11 @@ class Suites:
         rows = [
             [
                 f"without {part.replace('_', ' ')}" if part else "the default recipe",
-                *self._means(Trial("banking77", without=part), "acc", "nmi", "ari"),
+                *self._means(Trial("banking77", 0.25, without=part), "acc", "nmi", "ari"),
             ]
             for part in [None, *(field.name for field in fields(DefaultRecipe))]
         ]
-        yield markdown_table(["BANKING77, 75% known", "ACC", "NMI", "ARI"], rows)
+        yield markdown_table(["BANKING77, 25% known", "ACC", "NMI", "ARI"], rows)
 
     def recipes(self) -> Iterator[str]:
         rows = []
@@ -166,7 +167,7 @@ class Suites:
     def _mean(self, trial: Trial, score: str) -> float | str:
         """Empty where the score does not apply."""
         mean = float(np.mean(self._over_seeds(trial, score)))
-        return "" if np.isnan(mean) else mean
+        return "" if np.isnan(mean) else round(mean) if score in _WHOLE_NUMBERS else mean
 
     def _means(self, trial: Trial, *scores: str) -> list[object]:
         return [self._mean(trial, score) for score in scores]

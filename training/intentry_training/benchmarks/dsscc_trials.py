@@ -90,13 +90,17 @@ class Trials:
             started = time.process_time()
             bundle = fit(labelled)
             seconds, known = time.process_time() - started, bundle.intents
+            before: Scores = {}
             if trial.reviewed:
+                unreviewed = _discovery_scores(answer(Detector(bundle), test), known)
+                before = {"acc_before": unreviewed["acc"]}
                 bundle = fit(labelled + oracle.review(Detector(bundle), logs))
             answered = answer(Detector(bundle), test)
         return {
             "cpu_seconds": seconds,
             "clusters": len(bundle.clusters),
             "questions": oracle.questions,
+            **before,
             **(_discovery_scores(answered, known) if trial.known is not None else {}),
             **_detection_scores(answered, known),
         }

@@ -3,26 +3,29 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
 from intentry.data.records import Example, LogRecord
+from intentry.data.redaction import mask
 from intentry.discovery.discover import discover
-from intentry.discovery.groups import evenly
 from intentry.model.detector import Detector
 from intentry.naming.namer import Namer
-from intentry.review.merger import Expert, Question, merge_clusters
-from intentry.review.sheet import MAX_LISTED
+from intentry.review.actions import Accept, Answer
+from intentry.review.decisions import Review
+from intentry.review.lessons import accepted_examples, lesson_of
+from intentry.review.merger import Expert, Question
+from intentry.review.questions import next_question
+from intentry.review.sheet import Sheet, make_sheet
+
+_FEWEST_EXAMPLES = 5  # of a candidate that is accepted
 
 
 class Oracle:
     def __init__(self, rows: Sequence[Example]) -> None:
-        self._intent_of = {row.text: row.intent for row in rows}
+        self._intent_of = {mask(row.text): row.intent for row in rows}
         self.questions = 0
 
     def expert(self, clusters: Sequence[Sequence[str]]) -> Expert:
         """Answers the merger, taking each cluster for the commonest intent among its texts."""
-        votes = [Counter(self._intent_of.get(text, text) for text in texts) for texts in clusters]
-        intents = [vote.most_common(1)[0][0] for vote in votes]
+        intents = list(map(self._commonest, clusters))
 
         def answer(question: Question) -> Collection[int]:
             self.questions += 1
@@ -31,20 +34,35 @@ class Oracle:
         return answer
 
     def review(self, detector: Detector, logs: Sequence[LogRecord]) -> list[Example]:
-        """The examples that come of the guided merger, if every candidate is then accepted."""
-        bundle = detector.bundle
-        found = discover(detector, Namer.from_bundle(bundle, detector.encoder), logs)
-        clusters = [
-            [e.text for e in bundle.examples if e.intent == name] for name in bundle.intents
-        ]
-        for candidate in found.candidates:
-            listed = evenly(found.members(candidate.id), MAX_LISTED)
-            clusters.append([found.log.texts[message] for message in listed])
-        sums = found.centres * np.array([[len(texts)] for texts in clusters], np.float32)
-        ended_in, _ = merge_clusters(sums, len(bundle.intents), self.expert(clusters))
-        names = [*bundle.intents, *(candidate.name for candidate in found.candidates)]
-        return [
-            Example(text, names[ended_in[cluster]])
-            for cluster in range(len(bundle.intents), len(clusters))
-            for text in clusters[cluster]
-        ]
+        """The examples that the page's guided merge gives, if the candidates are then accepted."""
+        namer = Namer.from_bundle(detector.bundle, detector.encoder)
+        sheet = make_sheet(discover(detector, namer, logs))
+        review = Review(sheet.contents)
+        while answer := self._next_answer(sheet, review):
+            review.decide(answer)
+            self.questions += 1
+        for group in list(review.groups.values()):
+            if group.verdict == "open" and len(group.kept) >= _FEWEST_EXAMPLES:
+                review.decide(Accept(candidate=group.id))
+        groups = review.groups.values()
+        return accepted_examples(lesson_of(sheet.contents, review, group) for group in groups)
+
+    def _next_answer(self, sheet: Sheet, review: Review) -> Answer | None:
+        if not (question := next_question(sheet, review)):
+            return None
+
+        def intent(id: str, messages: list[int] | None = None) -> str | None:
+            if id in review.intents:
+                return review.intents[id]
+            listed = messages or review.groups[id].kept
+            return self._commonest([sheet.contents.entries[one].text for one in listed])
+
+        part, own = question.messages, intent(question.candidate, question.messages)
+        chosen = [option for option in question.options if intent(option) == own]
+        chosen = chosen[:1] if part else chosen
+        return Answer(
+            candidate=question.candidate, messages=part, shown=question.options, chosen=chosen
+        )
+
+    def _commonest(self, texts: Sequence[str]) -> str | None:
+        return Counter(self._intent_of.get(text, text) for text in texts).most_common(1)[0][0]

@@ -12,11 +12,13 @@ async function guidedMerge(reviewing) {
       examples.map((text) => h("div.soft.clip", { dir: "auto", title: text }, text)),
     );
 
-  function option(cluster, place, options) {
-    // A candidate can join one intent only.
+  function option({ options, messages }, place) {
+    const cluster = options[place];
+    // A candidate can join one intent only, and a part of one can go to one place.
+    const excludes = (other) => messages || (cluster.is_intent && other.is_intent);
     const onchange = () =>
       marks().forEach((mark, other) => {
-        if (other !== place && cluster.is_intent && options[other].is_intent) mark.checked = false;
+        if (other !== place && excludes(options[other])) mark.checked = false;
       });
     return h(
       "label.choice",
@@ -29,7 +31,7 @@ async function guidedMerge(reviewing) {
     );
   }
 
-  async function answer({ candidate, options }, revision) {
+  async function answer({ candidate, options, messages }, revision) {
     const chosen = marks()
       .filter((mark) => mark.checked)
       .map((mark) => mark.value);
@@ -37,7 +39,7 @@ async function guidedMerge(reviewing) {
     let outcome;
     try {
       await reviewing.decide(
-        { action: "answer", candidate: candidate.id, shown, chosen },
+        { action: "answer", candidate: candidate.id, messages, shown, chosen },
         candidate.id,
         revision,
       );
@@ -59,12 +61,16 @@ async function guidedMerge(reviewing) {
       fill(body, h("p.empty", "There is nothing more to ask."), h("div.row", outcome, close));
       return close.focus();
     }
+    const part = question.messages && `only ${question.messages.length} of its messages`;
     const send = () => exclusively(() => answer(question, revision));
     const confirm = button("Next", send, { key: "Enter", kind: "primary" });
     fill(
       body,
-      h("div.notice.open.row", sketch(question.candidate)),
-      h("div.stack.tight", question.options.map(option)),
+      h("div.notice.open.row", sketch(question.candidate, part && h("span.tag.open", part))),
+      h(
+        "div.stack.tight",
+        question.options.map((_, place) => option(question, place)),
+      ),
       h("div.row", outcome, close, confirm),
     );
     confirm.focus();

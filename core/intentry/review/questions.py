@@ -1,0 +1,112 @@
+"""What the guided merge asks next.
+
+It first asks about whole candidates, as the paper's merger does. Merging cannot part a candidate
+that mixes two intents, so it then asks about small parts of them, the most doubtful first.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from intentry.discovery.groups import places_by_number
+from intentry.review import merger
+from intentry.review.actions import Answer
+from intentry.review.decisions import Group, Review
+from intentry.review.sheet import Sheet
+from intentry.vectors import Floats, unit
+
+_PART_SIZE = 8  # messages, on average
+_MOST_PARTS = 120  # that are asked about in one run
+_INTENT_WEIGHT = 10  # of a known intent's centre, beside the messages that were added to it
+
+
+@dataclass(frozen=True)
+class Question:
+    candidate: str
+    options: list[str]  # ids of candidates and known intents, nearest first
+    messages: list[int] | None = None  # the part that it is about, most typical first
+
+
+def next_question(sheet: Sheet, review: Review) -> Question | None:
+    """None once nothing is left to ask, or the answers have long stopped changing anything."""
+    groups = [one for one in review.groups.values() if one.verdict not in ("rejected", "merged")]
+    ids = list(dict.fromkeys([*review.intents, *map(review.home, groups)]))
+    rows = {id: row for row, id in enumerate(ids)}
+    sums = np.zeros((len(ids), sheet.embeddings.shape[1]), np.float32)
+    sums[: len(review.intents)] = _INTENT_WEIGHT * sheet.intent_centres
+    for group in groups:
+        sums[rows[review.home(group)]] += _sum(sheet, group.kept)
+
+    wholes, parts = _fruitless_answers(review)
+    if groups and wholes < merger.PATIENCE and (question := _about_whole(review, rows, sums)):
+        return question
+    answers = [one.action for one in review.decisions if isinstance(one.action, Answer)]
+    if parts >= merger.PATIENCE or sum(bool(one.messages) for one in answers) >= _MOST_PARTS:
+        return None
+    return _about_part(sheet, review, groups, rows, sums)
+
+
+def _about_whole(review: Review, rows: dict[str, int], sums: Floats) -> Question | None:
+    ids, groups = list(rows), [review.groups[id] for id in rows if id not in review.intents]
+    homes = {id: review.home(review.holder(group)) for id, group in review.groups.items()}
+    apart = [
+        (rows[group.id], rows[home])
+        for group in groups
+        for other in group.apart
+        if (home := homes.get(other, other)) in rows
+    ]
+    settled = [True] * len(review.intents) + [group.verdict == "accepted" for group in groups]
+    question = merger.next_question(sums, settled, apart)
+    return question and Question(ids[question.query], [ids[row] for row in question.options])
+
+
+def _about_part(
+    sheet: Sheet, review: Review, groups: list[Group], rows: dict[str, int], sums: Floats
+) -> Question | None:
+    """The part that is nearest another cluster, compared with the rest of its own."""
+    ids, centres, parts = list(rows), unit(sums), list(_parts(sheet))
+    question, most_doubt = None, -np.inf
+    for group in groups if len(ids) > 1 else ():
+        home, kept = rows[review.home(group)], set(group.kept)
+        unchecked = kept - group.checked
+        for part in parts:
+            if not 0 < len(messages := sorted(part & unchecked)) < len(kept):
+                continue
+            total = _sum(sheet, messages)
+            similarities = centres @ unit(total)
+            to_home, similarities[home] = unit(sums[home] - total) @ unit(total), -np.inf
+            if (doubt := similarities.max() - to_home) > most_doubt:
+                others = np.argsort(-similarities)[: min(merger.OPTIONS, len(ids)) - 1]
+                typical = np.argsort(-(sheet.embeddings[messages] @ total), kind="stable")
+                options = [ids[row] for row in (home, *others)]
+                question = Question(group.id, options, [messages[place] for place in typical])
+                most_doubt = doubt
+    return question
+
+
+def _parts(sheet: Sheet) -> Iterator[set[int]]:
+    """Cut from the candidates as they were found, so that they stay the same during a review."""
+    for listed in map(np.array, sheet.contents.listed.values()):
+        count = round(len(listed) / _PART_SIZE)
+        numbers = np.zeros(len(listed), np.int64)
+        if count > 1:
+            numbers = fcluster(linkage(sheet.embeddings[listed], "ward"), count, "maxclust")
+        yield from (set(listed[places].tolist()) for places in places_by_number(numbers).values())
+
+
+def _sum(sheet: Sheet, messages: list[int]) -> Floats:
+    return sheet.embeddings[messages].sum(0, dtype=np.float32)
+
+
+def _fruitless_answers(review: Review) -> tuple[int, int]:
+    """How many of the latest answers changed nothing: those about wholes, and about parts."""
+    counts, ended = [0, 0], [False, False]
+    for decision in reversed(review.decisions):
+        if not isinstance(answer := decision.action, Answer):
+            break
+        about_part = bool(answer.messages)
+        ended[about_part] |= len(decision.before) > 1 if about_part else bool(answer.chosen)
+        counts[about_part] += not ended[about_part]
+    return counts[False], counts[True]
