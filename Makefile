@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+GPU_VENV := $(if $(shell command -v nvidia-smi),.venv-gpu,.venv)
 
-.PHONY: demo test lint install
+.PHONY: demo test lint gpu install
 
 demo: $(INSTALLED)
 	$(BIN)/intentry demo
@@ -16,9 +17,16 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# ONNX Runtime's and FAISS's GPU builds cannot share an environment with their CPU builds.
+gpu: $(GPU_VENV)/installed
+	$(GPU_VENV)/bin/pytest -rs tests/gpu
+	$(GPU_VENV)/bin/python -m loadtests.gpu
+
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[cpu,train,dev]"
+$(INSTALLED): EXTRA := cpu
+.venv-gpu/installed: EXTRA := gpu
+$(INSTALLED) .venv-gpu/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --constraint constraints.txt --editable ".[$(EXTRA),train,dev]"
 	touch $@

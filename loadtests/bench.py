@@ -1,27 +1,29 @@
-"""What the load tests share: a server on loopback, set up as users run it, and wrk against it."""
+"""What the load tests share: their command line, and two kinds of load on a running server."""
 
 import argparse
+import asyncio
 import json
 import random
-import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.server import Server, wait_for
+import aiohttp
+import numpy as np
+from loadtests.servers import Contender, Intentry
 
 from intentry.data.readers import read_logs
 from intentry.devices import usable_cores
 from intentry.errors import IntentryError
-from intentry_service.settings import Settings
 
 _SCRIPT = Path(__file__).with_name("detect.lua")
-_DEFAULTS_THAT_TESTS_CHANGE = ("worker_niceness", "drain_seconds", "model_poll_seconds")
+_PATIENCE = 60  # seconds, for one request
 
 
 @dataclass(frozen=True)
@@ -32,35 +34,82 @@ class Figures:
     failed: int
 
 
+@dataclass(frozen=True)
+class Offered:
+    p50_ms: float
+    p99_ms: float
+    per_second: float  # requests sent
+    outcomes: Counter[int | str]  # by status, or by the client's error
+    settled_seconds: float  # from the last request to the last answer
+
+
 class Bench:
-    def __init__(self, server: Server, texts: list[str]) -> None:
-        self.server = server
-        self.texts = texts
-        self.headers = {"Authorization": f"Bearer {server.settings['client_keys']}"}
-        self._file = server.folder / "texts.jsonl"
-        self._file.write_text("".join(json.dumps(text) + "\n" for text in texts))
+    """No text is sent twice: each later pass over them adds its own number."""
+
+    def __init__(self, server: Contender, texts: list[str]) -> None:
+        self.server, self.texts = server, texts
+        self._url = server.url + server.route
+        key = server.client.headers.get("Authorization")
+        self._headers = {"Content-Type": "application/json"} | (
+            {"Authorization": key} if key else {}
+        )
         self._sent = 0
 
     def wrk(self, connections: int, seconds: int, batch: int = 1) -> Figures:
+        """Each connection sends a request as soon as its last is answered."""
+        file = self.server.folder / "texts.jsonl"
+        file.write_text("".join(json.dumps(text) + "\n" for text in self.texts))
         command = [
-            *("wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=30s", "-s", _SCRIPT),
-            *("-H", f"Authorization: {self.headers['Authorization']}", f"{self.server.url}/detect"),
-            *("--", self._file, self._sent, batch),
+            *("wrk", "-t1", f"-c{connections}", f"-d{seconds}s", f"--timeout={_PATIENCE}s"),
+            *(f"--header={name}: {value}" for name, value in self._headers.items()),
+            *("-s", _SCRIPT, self._url, "--", file, self._sent, batch, self.server.body_start),
         ]
         output = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
         figures = json.loads(output.splitlines()[-1])
         self._sent = figures.pop("sent")
-        wait_for(lambda: self.server.metric("intentry_queue_depth") == 0, "the queue to empty")
+        self.server.wait_until_idle()
         return Figures(**figures)
 
+    def offer(self, rate: float, seconds: int, batch: int = 1) -> Offered:
+        """Requests go on a clock, whether or not earlier ones were answered, as wrk's cannot."""
+        return asyncio.run(self._offer(rate, seconds, batch))
+
     def memory_mb(self) -> float:
-        """Resident memory of the largest /detect process."""
-        return max(process.memory_info().rss for process in self.server.processes("detect")) / 1e6
+        """Resident memory of the largest process that answers."""
+        return max(process.memory_info().rss for process in self.server.answering()) / 1e6
+
+    async def _offer(self, rate: float, seconds: int, batch: int) -> Offered:
+        async def post() -> tuple[int | str, float]:
+            texts = json.dumps([self._next_text() for _ in range(batch)])
+            body, started = f"{self.server.body_start}{texts}}}", time.perf_counter()
+            try:
+                async with session.post(self._url, data=body) as response:
+                    await response.read()
+                    return response.status, time.perf_counter() - started
+            except aiohttp.ClientError as error:
+                return type(error).__name__, time.perf_counter() - started
+
+        connections = aiohttp.TCPConnector(limit=0)
+        async with aiohttp.ClientSession(connector=connections, headers=self._headers) as session:
+            started, posts = time.monotonic(), []
+            for number in range(int(rate * seconds)):
+                await asyncio.sleep(started + number / rate - time.monotonic())
+                posts.append(asyncio.create_task(post()))
+            stopped = time.monotonic()
+            outcomes, latencies = zip(*await asyncio.gather(*posts), strict=True)
+        p50, p99 = 1000 * np.percentile(latencies, [50, 99])
+        reached = len(posts) / (stopped - started)
+        return Offered(p50, p99, reached, Counter(outcomes), time.monotonic() - stopped)
+
+    def _next_text(self) -> str:
+        lap, place = divmod(self._sent, len(self.texts))
+        self._sent += 1
+        return f"{self.texts[place]} {lap}" if lap else self.texts[place]
 
 
-def main(scenario: Callable[[Bench, int], None], seconds: int) -> None:
-    """Read the command line, and run `scenario(bench, seconds)`."""
-    parser = argparse.ArgumentParser(description=sys.modules[scenario.__module__].__doc__)
+def command_line(description: str | None, seconds: int) -> argparse.Namespace:
+    """With `texts` as a shuffled list of distinct messages."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("model", type=Path, help="a folder that `intentry train` wrote")
     parser.add_argument("texts", type=Path, help="messages, in any log format")
     parser.add_argument("--seconds", type=int, default=seconds, help="default: %(default)s")
@@ -75,17 +124,16 @@ def main(scenario: Callable[[Bench, int], None], seconds: int) -> None:
     if not texts:
         sys.exit(f"{arguments.texts} has no messages.")
     random.Random(0).shuffle(texts)
-    with _started(arguments.model.absolute(), texts, arguments.workers) as bench:
-        print(f"{len(texts):,} distinct texts, {arguments.workers} workers, keys and metrics on")
-        scenario(bench, arguments.seconds)
+    arguments.model, arguments.texts = arguments.model.absolute(), texts
+    print(f"{len(texts):,} distinct texts, {arguments.workers} workers, keys and metrics on")
+    return arguments
 
 
-@contextmanager
-def _started(model: Path, texts: list[str], workers: int) -> Iterator[Bench]:
-    settings = {name: Settings.model_fields[name].default for name in _DEFAULTS_THAT_TESTS_CHANGE}
-    settings |= {"client_keys": secrets.token_hex(), "admin_keys": secrets.token_hex()}
+def main(scenario: Callable[[Bench, int], None], seconds: int) -> None:
+    """Read the command line, start Intentry, and run `scenario(bench, seconds)`."""
+    given = command_line(sys.modules[scenario.__module__].__doc__, seconds)
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(model, folder, workers=workers, **settings) as server,
+        Intentry(given.model, Path(folder), given.workers) as server,
     ):
-        yield Bench(server, texts)
+        scenario(Bench(server, given.texts), given.seconds)

@@ -1,7 +1,7 @@
 -- wrk script. Arguments: a file of JSON strings, one a line; how many earlier runs have sent;
--- texts in a request. No text is sent twice: each later pass over the file adds its own number.
+-- texts in a request; the body up to its list of texts.
 local threads = {}
-local texts, batch = {}, 1
+local texts, batch, body_start = {}, 1, ""
 sent, statuses = 0, {}
 
 function setup(thread)
@@ -12,7 +12,7 @@ function init(args)
   for line in io.lines(args[1]) do
     table.insert(texts, line)
   end
-  sent, batch = tonumber(args[2]), tonumber(args[3])
+  sent, batch, body_start = tonumber(args[2]), tonumber(args[3]), args[4]
 end
 
 local function next_text()
@@ -26,7 +26,7 @@ function request()
   for place = 1, batch do
     chosen[place] = next_text()
   end
-  return wrk.format("POST", nil, nil, '{"texts":[' .. table.concat(chosen, ",") .. "]}")
+  return wrk.format("POST", nil, nil, body_start .. "[" .. table.concat(chosen, ",") .. "]}")
 end
 
 function response(status)

@@ -33,7 +33,9 @@ def reading(rows: Annotated[int, typer.Option(min=1, help="Rows of each log.")] 
 @app.command()
 def dsscc(
     suite: Annotated[
-        Literal["table", "count", "messy", "detection", "review", "ablation", "recipes"],
+        Literal[
+            "table", "count", "messy", "detection", "quantisation", "review", "ablation", "recipes"
+        ],
         typer.Argument(),
     ] = "table",
     seeds: Annotated[int, typer.Option(min=1, help="How many seeds to average.")] = 3,

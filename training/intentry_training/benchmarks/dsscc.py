@@ -127,6 +127,16 @@ class Suites:
         header = ["Set", "5-shot", "10-shot", "Best published"]
         yield markdown_table(header, (few_shot(*entry) for entry in best.items()))
 
+    def quantisation(self) -> Iterator[str]:
+        def row(name: str) -> Row:
+            trial = Trial(name, None, unquantised=True)
+            scores = ["closed_set_accuracy", "in_scope_accuracy"]
+            both = self._means(trial, *(kind + one for one in scores for kind in ("", "float_")))
+            return [_TITLES[name], *(f"{mean:.2f}" for mean in both)]
+
+        header = ["Set", "Closed-set accuracy, int8", "Float", "In-scope accuracy, int8", "Float"]
+        yield markdown_table(header, map(row, ["banking77", "hwu64", "clinc150_oos"]))
+
     def review(self) -> Iterator[str]:
         def row(name: str) -> Row:
             trial = Trial(name, count_given=False, reviewed=True)

@@ -16,7 +16,9 @@ from sklearn.metrics import roc_auc_score
 from intentry.data.records import Example, LogRecord
 from intentry.evaluation.evaluate import answer
 from intentry.evaluation.metrics import score
+from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
 from intentry.model.detector import Detector
+from intentry.model.encoder import Encoder
 from intentry.model.results import Result
 from intentry.progress import Progress
 from intentry_training.backbone import load_backbone
@@ -44,6 +46,7 @@ class Trial:
     count_given: bool = True
     logs: Literal["clean", "noisy", "none"] = "clean"
     reviewed: bool = False  # an oracle reviews what is discovered, and the model is retrained
+    unquantised: bool = False  # also score the float graph
     thinned: bool = False
     shots: int | None = None
     recipe: RecipeName | Literal["frozen"] = "default"
@@ -90,17 +93,17 @@ class Trials:
             started = time.process_time()
             bundle = fit(labelled)
             seconds, known = time.process_time() - started, bundle.intents
-            before: Scores = {}
+            extra = _unquantised_scores(bundle, test) if trial.unquantised else {}
             if trial.reviewed:
                 unreviewed = _discovery_scores(answer(Detector(bundle), test), known)
-                before = {"acc_before": unreviewed["acc"]}
+                extra["acc_before"] = unreviewed["acc"]
                 bundle = fit(labelled + oracle.review(Detector(bundle), logs))
             answered = answer(Detector(bundle), test)
         return {
             "cpu_seconds": seconds,
             "clusters": len(bundle.clusters),
             "questions": oracle.questions,
-            **before,
+            **extra,
             **(_discovery_scores(answered, known) if trial.known is not None else {}),
             **_detection_scores(answered, known),
         }
@@ -138,6 +141,13 @@ def _recipe(trial: Trial, oracle: Oracle) -> Recipe:
     if trial.recipe == "hil":
         return HilRecipe(max_epochs=trial.max_epochs, expert=oracle.expert)
     return DefaultRecipe(**({trial.without: False} if trial.without else {}))
+
+
+def _unquantised_scores(bundle: Bundle, test: Sequence[Example]) -> Scores:
+    detector = Detector(bundle, "cpu")
+    detector.encoder = Encoder(bundle.file(GRAPHS["cuda"]), bundle.file(TOKENIZER))
+    scores = _detection_scores(answer(detector, test), bundle.intents)
+    return {f"float_{name}": value for name, value in scores.items()}
 
 
 def _discovery_scores(answered: list[tuple[Example, Result]], known: Collection[str]) -> Scores:
