@@ -52,7 +52,8 @@ class DefaultRecipe:
             learn_labels(task, layer, warm_then_decay(steps, end=0.5), _INERTIA_WITH_LOGS, progress)
         embeddings = task.corpus.embed(layer)
         count = task.clusters or _estimate_count(task, embeddings)
-        steps, clusters = _round_steps(task), self._cluster(task, project(embeddings), count)[0]
+        steps = _round_steps(task, count)
+        clusters, _ = self._cluster(task, project(embeddings), count)
         for number, rates in enumerate(
             np.split(warm_then_decay(_ROUNDS * steps, end=0.2), _ROUNDS)
         ):
@@ -76,7 +77,7 @@ class DefaultRecipe:
         task = self._with_names(task)
         if task.has_logs:
             count, embeddings = len(fitted.heads), task.corpus.embed(fitted.layer)
-            rates = warm_then_decay(_round_steps(task) // 2, peak=0.4)
+            rates = warm_then_decay(_round_steps(task, count) // 2, peak=0.4)
             share = 1 if self.pseudo_labels else 0
             clusters = _assigned(task, fitted, embeddings)
             return self._round(
@@ -164,8 +165,9 @@ def _inertia(task: Task) -> float:
     return min(2.0, 20 * task.known / int((task.labels >= 0).sum()))
 
 
-def _round_steps(task: Task) -> int:
-    return int(np.clip(len(task.labels) / 64, 8, 50))
+def _round_steps(task: Task, count: int) -> int:
+    """Many clusters take more steps than few, since a batch holds less of each."""
+    return int(np.clip(len(task.labels) / 64, 8, np.clip(count * 5 / 3, 50, 130)))
 
 
 def _estimate_count(task: Task, embeddings: Floats) -> int:
