@@ -27,6 +27,7 @@ from intentry_cli.terminal import say
 _EXTRA_OF_MODULE = {
     "faiss": "cpu",
     "onnxruntime": "cpu",
+    "huggingface_hub": "cpu,train",
     "onnx": "cpu,train",
     "peft": "cpu,train",
     "sentence_transformers": "cpu,train",

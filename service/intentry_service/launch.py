@@ -23,6 +23,10 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
     given = {name: value for name, value in options.items() if value is not None}
     settings = Settings.read(**given)
     _check_model(settings)
+    if settings.database_url and settings.role != "detect":
+        from intentry_service.store.database import postgres_url
+
+        postgres_url(settings.database_url)
     address = _free_address(host, port)
 
     # The processes start in another folder, and read their settings from the environment.

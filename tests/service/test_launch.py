@@ -6,8 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import onnxruntime
 import pytest
+
+from intentry.devices import has_gpu
 
 
 def refusal(*arguments):
@@ -33,8 +34,11 @@ def test_a_port_that_is_taken(small_bundle_path):
         assert "already in use" in refusal(small_bundle_path, "--port", taken.getsockname()[1])
 
 
-@pytest.mark.skipif(
-    "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA is installed"
-)
+def test_a_database_url_that_is_none(small_bundle_path, monkeypatch):
+    monkeypatch.setenv("INTENTRY_DATABASE_URL", "mysql://127.0.0.1/intentry")
+    assert "postgresql://" in refusal(small_bundle_path)
+
+
+@pytest.mark.skipif(has_gpu(), reason="there is a GPU")
 def test_cuda_that_is_not_there(small_bundle_path):
     assert "CUDA was asked for" in refusal(small_bundle_path, "--device", "cuda")

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from intentry.discovery.clustering import find_clusters
 from intentry.discovery.geometry import cluster_sums
 from intentry.review.merger import OPTIONS, PATIENCE, merge_clusters
 from intentry.vectors import unit
+from intentry_training.benchmarks.clustering import find_clusters
 from intentry_training.benchmarks.scores import clustering_scores
 from intentry_training.dsscc.paper import count_large_clusters
 

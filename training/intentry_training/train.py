@@ -1,6 +1,7 @@
 """Labelled examples and logs in, a model bundle out."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 
 from intentry.data.records import Example, LogRecord
 from intentry.devices import choose_device
-from intentry.discovery.geometry import members_of
+from intentry.discovery.groups import members_of
 from intentry.discovery.neighbours import searching_on
 from intentry.errors import InputError
 from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
@@ -53,6 +54,8 @@ def train(
     Clusters that `previous` has too keep its ids and names. `recipe` stands in for the one that
     the settings name, such as a `HilRecipe` with an expert to ask.
     """
+    if Path(settings.encoder).is_dir():  # a retraining starts in another folder
+        settings = replace(settings, encoder=str(Path(settings.encoder).absolute()))
     cuda_found = torch.cuda.is_available()
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with searching_on(settings.device), staging(out) as folder:

@@ -83,9 +83,3 @@ def smoothed(points: Floats) -> Floats:
     """Projected points, smoothed over their own neighbour graph."""
     neighbours = min(_NEIGHBOURS, max(3, len(points) // 100))
     return smooth(points, nearest(points, points, neighbours + 1)[1])
-
-
-def members_of(clusters: Ints, count: int) -> list[Ints]:
-    """The rows of each cluster."""
-    order = np.argsort(clusters, kind="stable")
-    return np.split(order, np.searchsorted(clusters[order], np.arange(count)))[1:]

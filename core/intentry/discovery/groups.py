@@ -31,9 +31,13 @@ def evenly(items: Ints, most: int) -> Ints:
     return items[np.linspace(0, len(items) - 1, most).astype(np.int64)]
 
 
+def members_of(clusters: Ints, count: int) -> list[Ints]:
+    """The rows of each cluster."""
+    order = np.argsort(clusters, kind="stable")
+    return np.split(order, np.searchsorted(clusters[order], np.arange(count)))[1:]
+
+
 def places_by_number(numbers: Ints) -> dict[int, Ints]:
     """Where each number occurs, in ascending order. Negative numbers are left out."""
-    order = np.argsort(numbers, kind="stable")
-    found, starts = np.unique(numbers[order], return_index=True)
-    pairs = zip(found.tolist(), np.split(order, starts[1:]), strict=False)
-    return {number: places for number, places in pairs if number >= 0}
+    places = members_of(numbers, int(numbers.max(initial=-1)) + 1)
+    return {number: found for number, found in enumerate(places) if len(found)}

@@ -16,7 +16,8 @@ from intentry.model.bundle import TOKENIZER
 MAX_PROMPT_TOKENS = 512
 _NAME_TOKENS = 10
 _OPTION_TOKENS = 16
-_PROMPTS_A_BATCH = 8
+_PROMPTS_A_BATCH = 9
+_MOST_COPIES = 4
 _UNKNOWN = "<unk>"
 
 
@@ -35,11 +36,15 @@ class Generator:
         self.device = choose_device(device, cuda_found=cuda_found, library="CTranslate2")
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.enable_truncation(MAX_PROMPT_TOKENS, direction="left")  # keeps the query
+        cores = threads or usable_cores()
+        # Batches side by side use cores better than one batch does. The copies share their weights.
+        self._copies = min(cores, _MOST_COPIES) if self.device == "cpu" else 1
         self._model = ctranslate2.Translator(
             str(folder),
             self.device,
             compute_type="int8_float32",  # FlanT5's activations overflow float16
-            intra_threads=threads or usable_cores(),
+            inter_threads=self._copies,
+            intra_threads=cores // self._copies,
         )
 
     def can_read(self, text: str) -> bool:
@@ -93,7 +98,8 @@ class Generator:
 
     def _run(self, prompts: Sequence[str], **settings: Any) -> list[Any]:
         sources = [self._tokenizer.encode(prompt).tokens for prompt in prompts]
-        return self._model.translate_batch(sources, max_batch_size=_PROMPTS_A_BATCH, **settings)
+        size = min(_PROMPTS_A_BATCH, -(-len(sources) // self._copies))
+        return self._model.translate_batch(sources, max_batch_size=size, **settings)
 
 
 def _on_cpu(logits: Any) -> np.ndarray:

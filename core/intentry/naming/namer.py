@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 
 _BEAMS = 6
+_CLUSTERS_AT_ONCE = 12
 _ALTERNATIVES = 4
 
 
@@ -81,22 +82,36 @@ class Namer:
         centres = np.vstack([self._centres, *(sample.centre for sample in samples)])
         used = {identity(name) for name in chain(self._intents, taken)}
         names: list[Name] = []
-        for sample in samples:
-            progress("Naming", len(names), len(samples))
-            names.append(self._choose(self._wordings(sample, centres), used))
-            used.add(identity(names[-1].name))
+        for start in range(0, len(samples), _CLUSTERS_AT_ONCE):
+            progress("Naming", start, len(samples))
+            some = samples[start : start + _CLUSTERS_AT_ONCE]
+            for sample, proposals in zip(some, self._proposals(some), strict=True):
+                names.append(self._choose(self._wordings(sample, proposals, centres), used))
+                used.add(identity(names[-1].name))
         progress("Naming", len(names), len(samples))
         return names
 
-    def _wordings(self, sample: Sample, centres: Floats) -> list[Wording]:
+    def _proposals(self, samples: list[Sample]) -> list[list[Proposal]]:
+        """FlanT5's, for each sample that it can read."""
+        if not (generator := self.generator):
+            return [[] for _ in samples]
+        prompts = [
+            list(map(naming_prompt, sample.typical_sets()))
+            if has_content(sample.texts) and generator.can_read(" ".join(sample.texts))
+            else []
+            for sample in samples
+        ]
+        answers = iter(generator.propose(list(chain(*prompts)), _BEAMS))
+        return [list(chain(*islice(answers, len(own)))) for own in prompts]
+
+    def _wordings(
+        self, sample: Sample, proposals: list[Proposal], centres: Floats
+    ) -> list[Wording]:
         """Best first, and never empty."""
-        generator, keywords = self.generator, keyword_names(sample.texts)
-        if generator and has_content(sample.texts) and generator.can_read(" ".join(sample.texts)):
-            prompts = [naming_prompt(texts) for texts in sample.typical_sets()]
-            proposals = list(chain(*generator.propose(prompts, _BEAMS)))
-            proposals += [Proposal(" ".join(words), UNLIKELY) for words in keywords]
-            if ranked := rank(proposals, sample, centres, self.encoder):
-                return ranked
+        keywords = keyword_names(sample.texts)
+        rivals = [Proposal(" ".join(words), UNLIKELY) for words in keywords]
+        if proposals and (ranked := rank(proposals + rivals, sample, centres, self.encoder)):
+            return ranked
         return [Wording(words, weak=True) for words in keywords or [["unnamed"]]]
 
     def _choose(self, wordings: list[Wording], used: set[str]) -> Name:

@@ -7,7 +7,6 @@ The base is the model that the server was given. A promotion holds for one base,
 is given a newer model serves that one. The pointer is a file, so /detect needs no database.
 """
 
-import os
 import re
 import shutil
 import tempfile
@@ -20,7 +19,7 @@ from filelock import FileLock
 from fsspec.implementations.local import LocalFileSystem
 
 from intentry.errors import BundleError
-from intentry.model.bundle import MANIFEST, Bundle
+from intentry.model.bundle import MANIFEST, Bundle, link_or_copy
 from intentry_service.settings import Settings
 
 _VERSION = re.compile(r"\w[\w.+-]{0,99}", re.ASCII)
@@ -62,7 +61,7 @@ class Shelf:
 
         def link(staged: Path) -> None:
             for name in names:
-                _link_or_copy(bundle.path / name, staged / name)
+                link_or_copy(bundle.path / name, staged / name)
 
         self._put_in_place(self._local / _checked(bundle.version), link)
         if self._remote:
@@ -113,11 +112,3 @@ def _checked(version: str) -> str:
     if not _VERSION.fullmatch(version):
         raise BundleError("A model version is made of letters, digits, dots and dashes.")
     return version
-
-
-def _link_or_copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        os.link(source, target)
-    except OSError:  # another file system, or one without hard links
-        shutil.copyfile(source, target)

@@ -25,7 +25,7 @@ class DatabaseDown(SetupError):
 class Database:
     def __init__(self, settings: Settings) -> None:
         if settings.database_url:
-            self.url = _postgres_url(settings.database_url)
+            self.url = postgres_url(settings.database_url)
             arguments = {"connect_timeout": _CONNECT_SECONDS}
         else:
             path = settings.data_dir.absolute() / "database" / "intentry.sqlite"
@@ -86,7 +86,7 @@ def outages_reported() -> Iterator[None]:
         ) from error
 
 
-def _postgres_url(text: str) -> sa.URL:
+def postgres_url(text: str) -> sa.URL:
     try:
         url = sa.make_url(text)
         if url.get_backend_name() in ("postgres", "postgresql") and url.database:

@@ -36,11 +36,6 @@ class Context:
             current if current.bundle.version == version else self._load(self.shelf.open(version))
         )
 
-    def promote(self, version: str) -> None:
-        """Serve `version`: here by the time this returns, in other processes within seconds."""
-        self.shelf.promote(version)
-        self.models.refresh()
-
     def _load(self, bundle: Bundle) -> Model:
         detector = Detector(bundle, self.settings.device)
         return Model(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from intentry.discovery.clustering import find_clusters
 from intentry.discovery.neighbours import nearest
 from intentry.naming.generator import Generator
 from intentry.naming.prompts import naming_prompt
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, unit
+from intentry_training.benchmarks.clustering import find_clusters
 from intentry_training.benchmarks.genpint_data import Split, bots
 from intentry_training.benchmarks.genpint_models import recorded_namer
 from intentry_training.benchmarks.results import markdown_table

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intentry.discovery.count import estimate_count
-from intentry.discovery.geometry import cluster_sums, members_of, project, smooth, smoothed, whiten
+from intentry.discovery.geometry import cluster_sums, project, smooth, smoothed, whiten
+from intentry.discovery.groups import members_of
 from intentry.discovery.neighbours import nearest
 from intentry.discovery.partition import partition
 from intentry.naming.style import spoken

@@ -66,7 +66,7 @@ def write_tables(
 
 
 def link_namer(folder: Path, cached: Path) -> None:
-    shutil.copytree(cached, folder / layout.NAMER, copy_function=_link_or_copy)
+    shutil.copytree(cached, folder / layout.NAMER, copy_function=layout.link_or_copy)
 
 
 def write_manifest(
@@ -112,10 +112,3 @@ def _check_replaceable(out: Path) -> None:
             f"{out} holds files that are no part of a model bundle, such as {min(others)}, and "
             "training would delete them. Give a new folder as --out, or move them."
         )
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    try:
-        Path(target).hardlink_to(source)
-    except OSError:  # on another file system
-        shutil.copyfile(source, target)

@@ -44,6 +44,7 @@ def _convert(source: models.Source, out: Path, progress: Progress) -> None:
     import torch
     from ctranslate2.converters import TransformersConverter
 
+    models.download(source.base, progress)
     progress(_STAGE, 0, 3)
     model, tokenizer = models.load(source.base, dtype=torch.float32)
     progress(_STAGE, 1, 3)

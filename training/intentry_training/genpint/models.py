@@ -1,11 +1,14 @@
 """Finds and loads FlanT5 models, and the adapters that go on them."""
 
+import io
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from intentry.errors import InputError, SetupError
+from intentry.progress import Progress
 
 SIZES = ("small", "base", "large", "xl")
 ADAPTER_CONFIG = "adapter_config.json"
@@ -36,6 +39,23 @@ def find(name: str) -> Source:
             "--out` wrote; if that run was interrupted, run it again to finish it."
         )
     return Source(base_model(name))
+
+
+def download(base: str, progress: Progress) -> None:
+    """Fetch a hub model's weights ahead of `load`, which would do so in silence, for minutes."""
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Reporter(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"file": io.StringIO()})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            progress(f"Downloading {base}, MB", int(self.n) >> 20, int(self.total or 0) >> 20)
+
+    with suppress(OSError, ValueError):  # `load` tries other files, and says what is wrong
+        if not Path(base).is_dir():
+            hf_hub_download(base, "model.safetensors", tqdm_class=Reporter)
 
 
 def load(base: str, **settings: Any) -> tuple[Any, Any]:

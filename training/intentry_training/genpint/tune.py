@@ -45,7 +45,7 @@ def tune(
     chosen = choose_device(device, cuda_found=torch.cuda.is_available(), library="PyTorch")
     precision = fastest_dtype(torch.device(chosen))
     torch.manual_seed(settings.seed)
-    model, tokenizer = _trainable(settings, precision)
+    model, tokenizer = _trainable(settings, precision, progress)
     model.to(chosen)
     samples = draw_samples(tasks, frozen_encoder(), settings)
     batches = _batches(samples, tokenizer, settings)
@@ -122,8 +122,11 @@ def _check_free(out: Path) -> None:
         raise InputError(f"{out} is not empty. Choose a new folder for the tuned model.")
 
 
-def _trainable(settings: TuneSettings, precision: torch.dtype) -> tuple[Any, Any]:
+def _trainable(
+    settings: TuneSettings, precision: torch.dtype, progress: Progress
+) -> tuple[Any, Any]:
     source = models.find(settings.base)
+    models.download(source.base, progress)
     model, tokenizer = models.load(
         source.base,
         dtype=torch.float32 if settings.full else precision,

@@ -1,4 +1,4 @@
-"""Semi-supervised clustering of embeddings, from start to end."""
+"""The default recipe's clustering with no training, on any embeddings."""
 
 import numpy as np
 
