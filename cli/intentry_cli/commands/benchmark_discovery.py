@@ -25,7 +25,7 @@ def discovery(
         list[str] | None,
         typer.Option(help="Repeatable.  [default: banking77, clinc150, mtop]"),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="How many draws of the known intents.")] = 1,
+    seeds: Annotated[int, typer.Option(min=1, help="How many draws of the known intents.")] = 3,
     tuning: Annotated[
         bool, typer.Option("--tuning", help="Take the log from the train split, not the test.")
     ] = False,
@@ -36,13 +36,12 @@ def discovery(
     """Train on 75% of the intents, and count how many of the rest discovery finds."""
     from intentry_training.benchmarks.discovery import DATASETS, Trial, measure_discovery
 
-    trials = [
-        Trial.of(name, data, seed, tuning=tuning)
+    draws = {
+        name: [Trial.of(name, data, seed, tuning=tuning) for seed in range(seeds)]
         for name in dataset or DATASETS
-        for seed in range(seeds)
-    ]
+    }
     with progress_display() as progress:
-        table = measure_discovery(trials, out, bertopic, progress)
+        table = measure_discovery(draws, out, bertopic, progress)
     print(table, end="")
 
 

@@ -15,9 +15,9 @@ from intentry.vectors import Floats, Ints, unit
 _NEIGHBOURS, _SMOOTHING_STEPS = 3, 2
 _PIECE_WIDTH = 0.3  # mean cosine distance within a piece, after smoothing
 _LINKS = 5  # from a point to its neighbours
-_USUAL_CONTACT = 0.07  # share of the smaller group's links that lead to the other
+_USUAL_CONTACT = 0.15  # share of the smaller group's links that lead to the other
 _CONTACT_WEIGHT = 0.2
-_LARGE = 30  # points; a smaller group's links leave it for want of members
+_LARGE = 10  # points; a smaller group's links leave it for want of members
 _GAP = -0.8  # contact below which two groups are apart, whatever their sizes
 _SIZE_WEIGHT, _USUAL_SIZE, _SIZE_RANGE = 0.15, 15, (8, 80)
 _COARSEST, _FINEST = 0.3, 0.67

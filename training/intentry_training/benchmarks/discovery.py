@@ -1,10 +1,12 @@
 """How many held-back intents discovery finds in a log, beside BERTopic."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -68,9 +70,12 @@ class Trial:
 
 
 def measure_discovery(
-    trials: Sequence[Trial], out: Path, bertopic: Path | None, progress: Progress
+    draws: Mapping[str, Sequence[Trial]], out: Path, bertopic: Path | None, progress: Progress
 ) -> str:
-    """A Markdown table. `bertopic` is the Python of an environment that has it."""
+    """A Markdown table of means over each data set's draws.
+
+    `bertopic` is the Python of an environment that has it.
+    """
     results = Results(out / "discovery")
 
     def ours(trial: Trial) -> dict[str, float]:
@@ -84,19 +89,26 @@ def measure_discovery(
         ]
         return score(trial, groups)
 
-    def theirs(trial: Trial, python: Path) -> dict[str, float]:
-        return score(trial, run_bertopic(python, [row.text for row in trial.log]).topics)
+    @cache
+    def topics(texts: tuple[str, ...], python: Path) -> list[int]:
+        return run_bertopic(python, texts).topics
 
-    def lines() -> Iterator[list[object]]:
-        for trial in trials:
-            methods = {"Intentry": partial(ours, trial)}
-            if bertopic:
-                methods["BERTopic"] = partial(theirs, trial, bertopic)
-            for method, measure in methods.items():
-                cell = results.cell(f"{trial.key}-{method}", measure)
-                yield [trial.key, method, *(cell[column] for column in _COLUMNS)]
+    def theirs(python: Path, trial: Trial) -> dict[str, float]:
+        return score(trial, topics(tuple(row.text for row in trial.log), python))
 
-    return markdown_table(["Log", "Method", *_COLUMNS.values()], lines())
+    methods: dict[str, Callable[[Trial], dict[str, float]]] = {"Intentry": ours}
+    if bertopic:
+        methods["BERTopic"] = partial(theirs, bertopic)
+
+    def line(dataset: str, method: str) -> list[object]:
+        measure = methods[method]
+        cells = [results.cell(f"{t.key}-{method}", partial(measure, t)) for t in draws[dataset]]
+        each = ", ".join(f"{cell['recovered']:.0f}" for cell in cells)
+        means = (fmean(cell[column] for cell in cells) for column in _COLUMNS)
+        return [dataset, method, *means, each]
+
+    header = ["Log", "Method", *_COLUMNS.values(), "Recovered in each draw"]
+    return markdown_table(header, (line(*pair) for pair in product(draws, methods)))
 
 
 def score(trial: Trial, groups: Sequence[int]) -> dict[str, float]:
