@@ -6,7 +6,7 @@ from intentry.model.detector import Detector
 from intentry_service.edge.lifecycle import in_background
 from intentry_service.errors import ApiError
 from intentry_service.front.app import FrontRoutes
-from intentry_service.front.batcher import Batcher
+from intentry_service.front.batcher import _BATCH, Batcher
 from intentry_service.settings import Settings
 
 
@@ -49,7 +49,8 @@ def test_the_threaded_path_for_gpus_keeps_results_in_order(detector, monkeypatch
     assert [result.intent for result in answered[1]] == ["track_order", "reset_password"]
 
 
-def test_an_exception_fails_its_batch_alone(detector):
+def test_an_exception_fails_its_batch_alone(detector, monkeypatch):
+    monkeypatch.setitem(_BATCH, "cpu", 8)
     full = ["hello"] * 8
     answered = outcomes((detector, full), (detector, [*full[1:], None]), (detector, full))
     assert isinstance(answered[1], Exception)

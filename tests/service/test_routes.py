@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from importlib.resources import files
 
+import httpx
 import pytest
 
 from intentry.data.readers import read_logs
@@ -179,3 +180,15 @@ def test_unknown_routes_and_methods(server):
         response = server.client.get(path)
         error_of(response, 405, "method_not_allowed")
         assert response.headers["allow"] == "POST"
+
+
+def test_only_a_busy_process_closes_connections(server):
+    with httpx.Client(base_url=server.url, headers=server.client.headers, timeout=60) as client:
+
+        def closes(_):
+            reply = client.post("/detect", json={"texts": ["hello"] * 50}).raise_for_status()
+            return reply.headers.get("connection") == "close"
+
+        assert not any(map(closes, range(4)))
+        with ThreadPoolExecutor(8) as pool:
+            assert any(list(pool.map(closes, range(32))))

@@ -27,6 +27,7 @@ from intentry_service.schemas import DetectReply, DetectRequest
 from intentry_service.settings import Settings
 
 _WARM_UP = ["hello", "a longer message, so that the encoder sets memory aside for one " * 12]
+_TEXTS_BETWEEN_CLOSINGS = 100
 _KEPT_CHARACTERS = 2 * MAX_CHARACTERS  # masking may shorten a text before the encoder cuts it
 
 
@@ -41,6 +42,7 @@ class FrontRoutes:
         self._settings = settings
         self._forwarder = Forwarder(worker_url) if worker_url else None
         self._batcher = Batcher(settings.max_queued_texts)
+        self._answered = 0  # texts, since a connection was last shed
         self._routes: dict[str, tuple[str, Callable[[Exchange], Awaitable[BaseModel]]]] = {
             "/detect": ("POST", self._detect),
             "/model/parse": ("POST", self._parse),
@@ -72,13 +74,25 @@ class FrontRoutes:
         if route := self._routes.get(exchange.scope["path"]):
             method, handle = route
             exchange.require_method(method)
-            await exchange.reply(to_json(await handle(exchange)))
+            reply = to_json(await handle(exchange))
+            exchange.last |= self._should_shed_connection()
+            await exchange.reply(reply)
         elif self._forwarder:
             await self._forwarder.forward(exchange)
         else:
             served = ", ".join(self._routes)
             message = f"This replica serves only {served}. Send other routes to a worker."
             raise ApiError(404, "not_found", message)
+
+    def _should_shed_connection(self) -> bool:
+        """A caller's pool of connections often lands on one process, while the others stand idle.
+
+        So a busy process closes one now and then, and whichever is free accepts the next.
+        """
+        if self._answered < _TEXTS_BETWEEN_CLOSINGS or not self._batcher.busy:
+            return False
+        self._answered = 0
+        return True
 
     async def _detect(self, exchange: Exchange) -> DetectReply:
         request = await exchange.parse(DetectRequest)
@@ -109,6 +123,7 @@ class FrontRoutes:
         kept = [text[:_KEPT_CHARACTERS] for text in texts]
         results = await self._batcher.detect(model.detector, kept, top_k)
         model.quality.record(results)
+        self._answered += len(results)
         return results
 
     def _load(self, bundle: Bundle) -> _Model:

@@ -11,7 +11,8 @@ from intentry_service import metrics
 from intentry_service.errors import ApiError
 
 # A CPU gains little from large batches, and its event loop stands still during one.
-_BATCH = {"cpu": 8, "cuda": 256}
+_BATCH = {"cpu": 32, "cuda": 256}
+_FROM_ONE_REQUEST = {"cpu": 8, "cuda": 256}
 _TURNS_FROM_ACCEPT_TO_QUEUE = 4  # of the event loop
 
 
@@ -34,6 +35,10 @@ class Batcher:
         self._has_work = asyncio.Event()
         self._depth = metrics.QUEUE_DEPTH.labels("detect")
         self._shed = metrics.SHED.labels("detect")
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting)
 
     async def detect(self, detector: Detector, texts: list[str], top_k: int) -> list[Result]:
         self._arrivals += 1
@@ -69,7 +74,8 @@ class Batcher:
         taken = 0
         while self._queue:
             request = self._queue[0]
-            room = _BATCH[request.detector.encoder.device] - taken
+            device = request.detector.encoder.device
+            room = min(_BATCH[device] - taken, _FROM_ONE_REQUEST[device])
             if batch and (room <= 0 or request.detector is not batch[0][0].detector):
                 break
             self._queue.popleft()

@@ -55,6 +55,7 @@ class Workshop:
         It waits out a database or storage fault. Any other error fails the job here, so that no
         error, which might quote a message, reaches DBOS's checkpoints.
         """
+        self._yield_to_detection()
         failure = None
         while not self.stopping.is_set():
             try:
@@ -77,6 +78,13 @@ class Workshop:
                         self.jobs.report(id, f"Waiting for storage: {error.strerror}", 0, 0)
                 self.stopping.wait(_SECONDS_BETWEEN_TRIES)
         raise WorkerStopping
+
+    def _yield_to_detection(self) -> None:
+        """For this thread and those it starts. A nice one would still finish its time slice."""
+        shares_cores = self.settings.role == "all" and self.settings.worker_niceness
+        if shares_cores and hasattr(os, "SCHED_IDLE"):
+            with suppress(OSError):  # some sandboxes forbid it
+                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
     def pin_model(self, job: Job, progress: Progress) -> str:
         """A job keeps the model that it began with, through promotions and restarts."""
