@@ -1,9 +1,10 @@
+import faiss
 import pytest
 
 from intentry.errors import InputError
 from intentry.model.bundle import Bundle
 from intentry.model.encoder import Encoder
-from intentry.naming.generator import Proposal
+from intentry.naming.generator import Generator, Proposal
 from intentry.naming.namer import Namer
 from intentry.naming.ranking import MAX_WORDS, Sample, rank
 from intentry.naming.style import identity, spoken, words_in
@@ -94,3 +95,12 @@ def test_a_bundle_without_flan_t5_gives_weak_keywords(small_bundle_path):
     name = Namer.from_bundle(bundle, Encoder.from_bundle(bundle)).name(PASSWORD)
     assert name.weak
     assert "password" in name.name
+
+
+def test_loading_leaves_faiss_its_threads(flan_t5_small):
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(3)
+    Generator(flan_t5_small, threads=1)
+    after = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(before)
+    assert after == 3

@@ -1,6 +1,7 @@
 """Runs a converted FlanT5 in CTranslate2."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,13 +40,16 @@ class Generator:
         cores = threads or usable_cores()
         # Batches side by side use cores better than one batch does. The copies share their weights.
         self._copies = min(cores, _MOST_COPIES) if self.device == "cpu" else 1
-        self._model = ctranslate2.Translator(
-            str(folder),
-            self.device,
-            compute_type="int8_float32",  # FlanT5's activations overflow float16
-            inter_threads=self._copies,
-            intra_threads=cores // self._copies,
-        )
+        # Loading sets its thread's OpenMP limit, which would leave FAISS one core there.
+        with ThreadPoolExecutor(1) as elsewhere:
+            self._model = elsewhere.submit(
+                ctranslate2.Translator,
+                str(folder),
+                self.device,
+                compute_type="int8_float32",  # FlanT5's activations overflow float16
+                inter_threads=self._copies,
+                intra_threads=cores // self._copies,
+            ).result()
 
     def can_read(self, text: str) -> bool:
         """False when most of the letters are outside the vocabulary, which is Latin script."""
