@@ -74,10 +74,6 @@ class Bench:
         """Requests go on a clock, whether or not earlier ones were answered, as wrk's cannot."""
         return asyncio.run(self._offer(rate, seconds, batch))
 
-    def memory_mb(self) -> float:
-        """Resident memory of the largest process that answers."""
-        return max(process.memory_info().rss for process in self.server.answering()) / 1e6
-
     async def _offer(self, rate: float, seconds: int, batch: int) -> Offered:
         async def post() -> tuple[int | str, float]:
             texts = json.dumps([self._next_text() for _ in range(batch)])

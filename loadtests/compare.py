@@ -2,7 +2,11 @@
 
 import sys
 import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import astuple
 from pathlib import Path
+from statistics import median
 
 from loadtests.bench import Bench, Figures, command_line
 from loadtests.servers import Contender, Infinity, Intentry, Stock
@@ -11,32 +15,46 @@ from intentry_training.benchmarks.results import markdown_table
 
 _OFFERED_RATE = 50  # requests a second: one that every server can keep up with
 _BATCH = 64
+_ROUNDS = 3
 _JOINED = 7  # messages in a long text
 
 
-def measure(server: Contender, texts: list[str], seconds: int) -> dict[str, str]:
-    """A column of the table."""
-    print(f"Measuring {server.title}", file=sys.stderr)
-    with server:
-        server.stop()  # the first start may download a model, or read it from a cold disk
-        server.start()
-        long = [" ".join(texts[at : at + _JOINED]) for at in range(len(texts))]
-        short, long = Bench(server, texts), Bench(server, long)
-        short.wrk(32, 3)  # warm up
-        column = {"1 connection": _cell(short.wrk(1, seconds))}
-        offered = short.offer(_OFFERED_RATE, seconds)
-        failed = offered.outcomes.total() - offered.outcomes[200]
-        column[f"{_OFFERED_RATE} requests a second, offered"] = _cell(
-            Figures(offered.p50_ms, offered.p99_ms, offered.per_second, failed)
-        )
-        return column | {
-            "32 connections": _cell(short.wrk(32, seconds)),
-            "256 connections": _cell(short.wrk(256, seconds)),
-            f"Batches of {_BATCH}, 8 connections": _cell(short.wrk(8, seconds, _BATCH)),
-            "Long texts, 32 connections": _cell(long.wrk(32, seconds)),
-            "Memory, MB": f"{len(server.answering())} × {short.memory_mb():,.0f}",
-            "Seconds to ready": f"{server.seconds_to_ready:.1f}",
-        }
+def scenarios(
+    server: Contender, texts: list[str], seconds: int
+) -> dict[str, Callable[[], Figures]]:
+    joined = [" ".join(texts[at : at + _JOINED]) for at in range(len(texts))]
+    short, long = Bench(server, texts), Bench(server, joined)
+    short.wrk(32, 2)  # warm up
+
+    def offered() -> Figures:
+        run = short.offer(_OFFERED_RATE, seconds)
+        failed = run.outcomes.total() - run.outcomes[200]
+        return Figures(run.p50_ms, run.p99_ms, run.per_second, failed)
+
+    return {
+        "1 connection": lambda: short.wrk(1, seconds),
+        f"{_OFFERED_RATE} requests a second, offered": offered,
+        "32 connections": lambda: short.wrk(32, seconds),
+        "256 connections": lambda: short.wrk(256, seconds),
+        f"Batches of {_BATCH}, 8 connections": lambda: short.wrk(8, seconds, _BATCH),
+        "Long texts, 32 connections": lambda: long.wrk(32, seconds),
+    }
+
+
+def rows(servers: list[Contender], texts: list[str], seconds: int) -> Iterator[list[str]]:
+    """The servers take turns, since a shared machine's speed drifts from minute to minute."""
+    columns = [scenarios(server, texts, seconds) for server in servers]
+    for title in columns[0]:
+        print(f"Measuring: {title}", file=sys.stderr)
+        rounds = [[column[title]() for column in columns] for _ in range(_ROUNDS)]
+        yield [title, *(_cell(_median(runs)) for runs in zip(*rounds, strict=True))]
+    yield ["Memory, MB", *(f"{len(one.answering())} × {one.memory_mb():,.0f}" for one in servers)]
+    yield ["Seconds to ready", *(f"{one.seconds_to_ready:.1f}" for one in servers)]
+
+
+def _median(runs: Sequence[Figures]) -> Figures:
+    *speeds, failed = zip(*map(astuple, runs), strict=True)
+    return Figures(*map(median, speeds), sum(failed))
 
 
 def _cell(run: Figures) -> str:
@@ -46,10 +64,12 @@ def _cell(run: Figures) -> str:
 
 
 if __name__ == "__main__":
-    given = command_line(__doc__, seconds=10)
-    with tempfile.TemporaryDirectory() as name:
+    given = command_line(__doc__, seconds=5)
+    with tempfile.TemporaryDirectory() as name, ExitStack() as running:
         folder = Path(name)
         servers = [Intentry(given.model, folder, given.workers), Stock(folder), Infinity(folder)]
-        columns = [measure(server, given.texts, given.seconds) for server in servers]
-    header = ["p50 ms / p99 ms / requests a second", *(server.title for server in servers)]
-    print(markdown_table(header, ([row, *(one[row] for one in columns)] for row in columns[0])))
+        for server in servers:
+            running.enter_context(server).kill()  # a first start may download its model
+            server.start()
+        header = ["p50 ms / p99 ms / requests a second", *(server.title for server in servers)]
+        print(markdown_table(header, rows(servers, given.texts, given.seconds)))

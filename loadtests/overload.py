@@ -13,10 +13,10 @@ _MEMORY_GROWTH, _LATENCY_GROWTH = 1.1, 1.5  # allowed
 
 def overload(bench: Bench, seconds: int) -> None:
     peak = bench.wrk(256, 4).per_second / _BATCH  # a few connections may all land on one process
-    before, memory_before = bench.wrk(1, 1), bench.memory_mb()
+    before, memory_before = bench.wrk(1, 1), bench.server.memory_mb()
     run = bench.offer(_TIMES_PEAK * peak, seconds, _BATCH)
     outcomes, offered, settled = run.outcomes, run.per_second, run.settled_seconds
-    memory_after, after = bench.memory_mb(), bench.wrk(1, 1)
+    memory_after, after = bench.server.memory_mb(), bench.wrk(1, 1)
 
     print(f"Peak {peak * _BATCH:,.0f} texts/s; offered {offered / peak:.1f}x for {seconds} s")
     print(f"Answers: {dict(outcomes)}")

@@ -27,6 +27,10 @@ class Contender(Server):
         family = [supervisor, *supervisor.children(recursive=True)]
         return [max(family, key=lambda process: process.memory_info().rss)]
 
+    def memory_mb(self) -> float:
+        """Resident memory of the largest process that answers."""
+        return max(process.memory_info().rss for process in self.answering()) / 1e6
+
     def wait_until_idle(self) -> None:
         """A server works on after its callers have left, which would slow the next run."""
         wait_for(lambda: max(one.cpu_percent(0.2) for one in self.answering()) < 20, "idleness")

@@ -17,7 +17,7 @@ def soak(bench: Bench, seconds: int) -> None:
     print("| --- | --- | --- | --- | --- | --- |")
     for number in range(1, _WINDOWS + 1):
         runs.append(run := bench.wrk(32, window))
-        memory.append(bench.memory_mb())
+        memory.append(bench.server.memory_mb())
         print(
             f"| {number * window} | {run.p50_ms:.1f} | {run.p99_ms:.1f} | {run.per_second:,.0f} "
             f"| {run.failed} | {memory[-1]:.1f} |",
