@@ -58,8 +58,8 @@ def _about_whole(review: Review, rows: dict[str, int], sums: Floats) -> Question
         if (home := homes.get(other, other)) in rows
     ]
     settled = [True] * len(review.intents) + [group.verdict == "accepted" for group in groups]
-    question = merger.next_question(sums, settled, apart)
-    return question and Question(ids[question.query], [ids[row] for row in question.options])
+    found = merger.next_question(sums, settled, apart)
+    return Question(ids[found.query], [ids[row] for row in found.options]) if found else None
 
 
 def _about_part(
