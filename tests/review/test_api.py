@@ -201,7 +201,9 @@ def test_exports_read_back_as_what_was_accepted(server, tmp_path):
 
 def test_decisions_outlive_a_run_that_expires(server, database):
     run = finished_run(server)
-    kept, rejected, *_ = (candidate["id"] for candidate in view(server, run)["candidates"])
+    first, *others = view(server, run)["candidates"]
+    unhandled = max(others, key=lambda one: one["effect"]["recovers"])  # known rows stay known
+    kept, rejected = first["id"], unhandled["id"]
     ok(decide(server, run, "accept", candidate=kept, name="my_name"))
     ok(decide(server, run, "reject", candidate=rejected))
     with database.writing() as connection:
@@ -214,7 +216,7 @@ def test_decisions_outlive_a_run_that_expires(server, database):
     names = {candidate["id"]: candidate["name"] for candidate in later["candidates"]}
     assert names[kept] == "my_name"
     assert rejected not in names
-    assert later["coverage"]["reasons"]["rejected"] > 0
+    assert later["coverage"]["reasons"]["rejected"] == unhandled["effect"]["recovers"] > 0
     assert ok(server.client.get("/accepted"))["intents"][0]["name"] == "my_name"
     server.client.delete(f"/runs/{run}?forget=true").raise_for_status()
     assert run not in str(every_row(database))

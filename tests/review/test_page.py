@@ -167,7 +167,8 @@ def test_a_doubtful_part_goes_to_the_one_cluster_that_is_marked(tab, server):
     tab.see("#detail h2")
     tab.press("g")
     tab.see("dialog .notice", f"only {len(question['messages'])} of its messages")
-    tab.press("1", "2", Keys.ENTER)
+    assert tab.find("dialog input").is_selected()
+    tab.press("2", Keys.ENTER)
     tab.see("dialog .grow.clip.soft", question["options"][1]["name"])
     last = ok(server.client.get(f"/runs/{run}/decisions"))["decisions"][-1]["decision"]
     assert last["messages"] == question["messages"]

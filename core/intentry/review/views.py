@@ -12,7 +12,7 @@ from intentry.review.sheet import UNHANDLED, Contents, Sheet
 
 _POINTS_ON_THE_MAP = 3000
 _NEAREST = 3
-_SHOWN_OF_A_PART = 4
+_SHOWN_OF_A_PART = 3
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ async function guidedMerge(reviewing) {
       ),
       h("div.row", outcome, close, confirm),
     );
+    if (part) marks()[0].checked = true; // where it is now, so that Enter leaves it there
     confirm.focus();
   }
 
