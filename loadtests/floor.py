@@ -1,7 +1,6 @@
 """How far the encoder is from this CPU's arithmetic limit, on one core."""
 
 import argparse
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import torch
+from loadtests.timing import seconds_of
 from onnx import helper, numpy_helper
 from tokenizers import Tokenizer
 
@@ -29,12 +29,12 @@ def report(bundle: Bundle, texts: list[str]) -> None:
     weights = sum(np.prod(one.dims) for one in stored if one.data_type in eight_bit)
     print(f"A message has {tokens:.1f} tokens, each multiplied by {weights / 1e6:.1f}M weights")
     for kind, product in {"int8": _int8_product(), "bf16": _bf16_product()}.items():
-        rate = 2 * _SIDE**3 / _least_seconds(product, 20)
+        rate = 2 * _SIDE**3 / min(seconds_of(product) for _ in range(20))
         floor = 2 * weights * tokens / rate
         print(f"{kind}: {rate / 1e9:,.0f} billion operations a second, so {floor * 1e3:.2f} ms")
     detector = Detector(bundle, "cpu", threads=1)
     for title, work in {"Encoding": detector.encoder.encode, "Detecting": detector.detect}.items():
-        seconds = _least_seconds(lambda work=work: work(texts), 3)
+        seconds = min(seconds_of(work, texts) for _ in range(3))
         print(f"{title}: {seconds / len(texts) * 1e3:.2f} ms")
 
 
@@ -58,15 +58,6 @@ def _bf16_product() -> Callable[[], object]:
     torch.set_num_threads(1)
     ones = torch.ones(_SIDE, _SIDE, dtype=torch.bfloat16)
     return lambda: ones @ ones
-
-
-def _least_seconds(work: Callable[[], object], runs: int) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        work()
-        return time.perf_counter() - started
-
-    return min(once() for _ in range(runs))
 
 
 if __name__ == "__main__":

@@ -2,11 +2,11 @@
 
 import argparse
 import statistics
-import time
-from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from loadtests.timing import seconds_of
 
 from intentry.data.readers import read_logs
 from intentry.devices import has_gpu
@@ -34,14 +34,8 @@ def compare(texts: list[str]) -> None:
     print("| | One text, with tokenising: p50, ms | Texts a second in bulk |\n| --- | --- | --- |")
     for title, embed in encoders.items():
         embed(bulk[:4096])  # warm up
-        alone = statistics.median(_seconds(embed, [text]) for text in bulk[:_SINGLE_CALLS])
-        print(f"| {title} | {1000 * alone:.2f} | {_BULK / _seconds(embed, bulk):,.0f} |")
-
-
-def _seconds(embed: Callable[[list[str]], object], texts: list[str]) -> float:
-    started = time.perf_counter()
-    embed(texts)
-    return time.perf_counter() - started
+        alone = statistics.median(seconds_of(embed, [text]) for text in bulk[:_SINGLE_CALLS])
+        print(f"| {title} | {1000 * alone:.2f} | {_BULK / seconds_of(embed, bulk):,.0f} |")
 
 
 if __name__ == "__main__":

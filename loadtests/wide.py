@@ -4,11 +4,11 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from loadtests.servers import Intentry
+from loadtests.timing import seconds_of
 from tests.support.server import wait_for
 
 import intentry
@@ -106,12 +106,7 @@ def by_http(examples: Path, log: Path, texts: list[str], folder: Path) -> dict[s
 
 
 def _timed(work: Work) -> dict[str, float]:
-    seconds = {}
-    for title, do in work.items():
-        started = time.perf_counter()
-        do()
-        seconds[title] = time.perf_counter() - started
-    return seconds
+    return {title: seconds_of(do) for title, do in work.items()}
 
 
 def _cell(seconds: float | None) -> str:
