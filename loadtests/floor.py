@@ -13,9 +13,9 @@ from onnx import helper, numpy_helper
 from tokenizers import Tokenizer
 
 from intentry.data.readers import read_logs
-from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
-from intentry.model.detector import Detector
-from intentry.model.tokens import Vocabulary
+from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.detection.detector import Detector
+from intentry.detection.tokens import Vocabulary
 
 _SIDE = 1536  # of the square matrices that find the peak rates
 _TEXTS = 2000

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from loadtests.timing import seconds_of
 
 from intentry.data.readers import read_logs
+from intentry.detection.bundle import GRAPHS, TOKENIZER
+from intentry.detection.encoder import Encoder
 from intentry.devices import has_gpu
-from intentry.model.bundle import GRAPHS, TOKENIZER
-from intentry.model.encoder import Encoder
 from intentry_training.settings import DEFAULT_ENCODER
 
 _BULK, _SINGLE_CALLS = 100_000, 2000

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from intentry.data.inputs import Examples, Logs, as_examples, as_records, as_texts
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
+from intentry.detection.results import Ranked, Result
 from intentry.devices import DeviceChoice
 from intentry.evaluation.results import Evaluation
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
-from intentry.model.results import Ranked, Result
 from intentry.progress import Progress, silent
 
 # These load when first used: a program that only detects need not wait for their libraries.

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
+from intentry.detection.bundle import NAMER, Bundle
+from intentry.detection.sessions import encoder_device
 from intentry.errors import InputError
-from intentry.model.bundle import NAMER, Bundle
-from intentry.model.sessions import encoder_device
 from intentry_service import logs
 from intentry_service.logs import log
 from intentry_service.settings import PREFIX, Settings

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from intentry.model.results import Result
+from intentry.detection.results import Result
 
 # Checking stops at the first bad entry: a million of them would be a million errors.
 Texts = Annotated[list[str], Field(fail_fast=True)]

@@ -2,8 +2,8 @@ import pytest
 
 from intentry.data.readers import read_logs
 from intentry.data.records import LogRecord
+from intentry.detection.detector import Detector
 from intentry.discovery.discover import discover
-from intentry.model.detector import Detector
 from intentry.naming.namer import Namer
 from intentry_cli.commands.demo import DEMO_DATA
 

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intentry.data.records import Example
+from intentry.detection.results import Ranked, Result
 from intentry.errors import InputError
 from intentry.evaluation.folds import split_folds
 from intentry.evaluation.metrics import score
 from intentry.evaluation.report import write_report
 from intentry.evaluation.results import Confusion
 from intentry.evaluation.sameness import text_key
-from intentry.model.results import Ranked, Result
 
 
 def row(label, answer, confidence=0.0, first=None, text="text"):

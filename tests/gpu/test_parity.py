@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from intentry.clustering.neighbours import nearest, searching_on
 from intentry.data.readers import read_examples, read_logs
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.devices import has_gpu
-from intentry.discovery.neighbours import nearest, searching_on
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
 from intentry.naming.generator import Generator
 from intentry.vectors import unit
 from intentry_training.settings import TrainSettings

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from intentry.data.records import Example
+from intentry.detection.bundle import Bundle
+from intentry.detection.encoder import Encoder
 from intentry.errors import InputError
-from intentry.model.bundle import Bundle
-from intentry.model.encoder import Encoder
 from intentry.naming.classifier import DEFAULT_BLEND, Classifier
 from intentry.naming.namer import Namer
 

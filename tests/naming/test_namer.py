@@ -1,9 +1,9 @@
 import faiss
 import pytest
 
+from intentry.detection.bundle import Bundle
+from intentry.detection.encoder import Encoder
 from intentry.errors import InputError
-from intentry.model.bundle import Bundle
-from intentry.model.encoder import Encoder
 from intentry.naming.generator import Generator, Proposal
 from intentry.naming.namer import Namer
 from intentry.naming.ranking import MAX_WORDS, Sample, rank

@@ -1,8 +1,8 @@
 import pytest
 
 from intentry.data.readers import read_logs
+from intentry.detection.detector import Detector
 from intentry.discovery.discover import discover
-from intentry.model.detector import Detector
 from intentry.naming.namer import Namer
 from intentry.review.sheet import make_sheet
 from support.loop import DEMO_LOG

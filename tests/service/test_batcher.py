@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from intentry.model.detector import Detector
+from intentry.detection.detector import Detector
 from intentry_service.edge.lifecycle import in_background
 from intentry_service.errors import ApiError
 from intentry_service.front.app import FrontRoutes

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from intentry.model.bundle import Bundle
+from intentry.detection.bundle import Bundle
 from intentry_service.models.shelf import Shelf
 from intentry_service.settings import Settings
 from support.answers import error_of

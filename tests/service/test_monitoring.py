@@ -9,8 +9,8 @@ import httpx
 import pytest
 import yaml
 
-from intentry.model.manifest import Cluster
-from intentry.model.results import Result
+from intentry.detection.manifest import Cluster
+from intentry.detection.results import Result
 from intentry_service.front.quality import Quality
 from support.programs import require
 from support.server import free_port, wait_for

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from intentry.data.readers import read_logs
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from support.answers import error_of
 
 LOG = [record.text for record in read_logs(files("intentry_cli") / "demo_data" / "logs.csv")]

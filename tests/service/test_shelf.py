@@ -3,8 +3,8 @@ import uuid
 
 import pytest
 
+from intentry.detection.bundle import Bundle
 from intentry.errors import BundleError
-from intentry.model.bundle import Bundle
 from intentry_service.models.shelf import Shelf
 from intentry_service.settings import Settings
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from intentry.model.bundle import Vectors
-from intentry.model.scoring import Evidence, Exemplars, probabilities
+from intentry.detection.bundle import Vectors
+from intentry.detection.scoring import Evidence, Exemplars, probabilities
 from intentry_training.calibration import HeldOut, calibrate, held_out_folds
 
 KNOWN = 10

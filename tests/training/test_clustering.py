@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from intentry.discovery.geometry import cluster_sums
+from intentry.clustering.geometry import cluster_sums
 from intentry.review.merger import OPTIONS, PATIENCE, merge_clusters
 from intentry.vectors import unit
 from intentry_training.benchmarks.clustering import find_clusters

@@ -7,8 +7,8 @@ import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intentry.detection.encoder import Encoder
 from intentry.errors import InputError, IntentryError, SetupError
-from intentry.model.encoder import Encoder
 from intentry_training.backbone import load_backbone, load_reference
 from intentry_training.dsscc.corpus import Corpus
 from intentry_training.dsscc.packing import Packing

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from intentry.data.records import Example, LogRecord
+from intentry.detection.detector import Detector
 from intentry.errors import InputError
-from intentry.model.detector import Detector
 from intentry_training import material
 from intentry_training.backbone import load_backbone
 from intentry_training.settings import DEFAULT_ENCODER

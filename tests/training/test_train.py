@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from intentry.data.records import Example
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.errors import InputError
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
 from intentry_training.dsscc.hil import HilRecipe
 from intentry_training.dsscc.paper import PaperRecipe
 from intentry_training.export.bundle_files import staging

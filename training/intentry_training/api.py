@@ -5,7 +5,7 @@ from typing import Any
 
 from intentry.api import Model
 from intentry.data.inputs import Examples, Logs, as_examples, as_records
-from intentry.model.bundle import Bundle
+from intentry.detection.bundle import Bundle
 from intentry.progress import Progress, silent
 from intentry_training.settings import TrainSettings
 from intentry_training.train import train as train_bundle

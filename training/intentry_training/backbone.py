@@ -14,8 +14,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from intentry.detection.tokens import MAX_TOKENS, Vocabulary
 from intentry.errors import InputError, SetupError
-from intentry.model.tokens import MAX_TOKENS, Vocabulary
 
 _FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
 

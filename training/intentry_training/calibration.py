@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from intentry.model.bundle import Vectors
-from intentry.model.manifest import Calibration
-from intentry.model.scoring import Evidence, probabilities
+from intentry.detection.bundle import Vectors
+from intentry.detection.manifest import Calibration
+from intentry.detection.scoring import Evidence, probabilities
 from intentry.vectors import Floats, Ints
 
 _FOLDS = 5

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
+from intentry.detection.manifest import Cluster
 from intentry.discovery.identity import new_id
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
-from intentry.model.manifest import Cluster
 from intentry.naming.namer import Name, Namer
 from intentry.progress import Progress
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.discovery.geometry import cluster_sums
-from intentry.discovery.neighbours import nearest
-from intentry.model.bundle import Vectors
-from intentry.model.manifest import Calibration
-from intentry.model.scoring import Exemplars
+from intentry.clustering.geometry import cluster_sums
+from intentry.clustering.neighbours import nearest
+from intentry.detection.bundle import Vectors
+from intentry.detection.manifest import Calibration
+from intentry.detection.scoring import Exemplars
 from intentry.progress import Progress
 from intentry.vectors import Floats, Ints, unit
 from intentry_training.calibration import HeldOut, calibrate, held_out_folds

@@ -14,8 +14,8 @@ import numpy as np
 
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
+from intentry.detection.tokens import MAX_CHARACTERS, MAX_TOKENS, Vocabulary
 from intentry.errors import InputError
-from intentry.model.tokens import MAX_CHARACTERS, MAX_TOKENS, Vocabulary
 from intentry.vectors import Ints
 from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED
 

@@ -7,7 +7,7 @@ from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 
 if TYPE_CHECKING:
-    from intentry.model.bundle import Bundle
+    from intentry.detection.bundle import Bundle
 
 RecipeName = Literal["default", "paper", "hil"]
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from intentry.clustering.groups import members_of
+from intentry.clustering.neighbours import searching_on
 from intentry.data.records import Example, LogRecord
+from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.detection.encoder import Encoder
 from intentry.devices import choose_device
-from intentry.discovery.groups import members_of
-from intentry.discovery.neighbours import searching_on
 from intentry.errors import InputError
-from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
-from intentry.model.encoder import Encoder
 from intentry.naming.namer import Namer
 from intentry.progress import Progress, silent
 from intentry_training.backbone import load_backbone

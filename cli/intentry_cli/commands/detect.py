@@ -25,7 +25,7 @@ def detect(
     from pydantic_core import to_json, to_jsonable_python
 
     from intentry.data.readers import read_logs
-    from intentry.model.detector import Detector
+    from intentry.detection.detector import Detector
 
     reading = read_logs(file, text_column=text_column)
     detector = Detector.load(model, device)

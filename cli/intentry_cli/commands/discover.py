@@ -42,10 +42,10 @@ def discover(
 ) -> None:
     """Find the intents that a model lacks in a log."""
     from intentry.data.readers import read_logs
+    from intentry.detection.detector import Detector
     from intentry.discovery.discover import discover as discover_in
-    from intentry.discovery.folder import read_history, write_run
-    from intentry.model.detector import Detector
     from intentry.naming.namer import Namer
+    from intentry.review.run_folder import read_history, write_run
 
     history = read_history(previous, reject or [])
     reading = read_logs(logs, text_column=text_column)

@@ -15,7 +15,7 @@ from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import TrainSettings
 
 if TYPE_CHECKING:
-    from intentry.model.bundle import Bundle
+    from intentry.detection.bundle import Bundle
 
 _FOLDS = 5
 
@@ -86,7 +86,7 @@ def evaluate(
 
 
 def _bundle(paths: list[Path]) -> "Bundle | None":
-    from intentry.model.bundle import CLUSTERS, MANIFEST, Bundle
+    from intentry.detection.bundle import CLUSTERS, MANIFEST, Bundle
 
     if len(paths) > 2:
         raise InputError(f"Expected [MODEL] LABELLED, but got {len(paths)} paths.")
@@ -96,8 +96,8 @@ def _bundle(paths: list[Path]) -> "Bundle | None":
 
 
 def _on_test_set(bundle: "Bundle", examples: list[Example], device: DeviceChoice) -> Evaluation:
+    from intentry.detection.detector import Detector
     from intentry.evaluation.evaluate import evaluate as evaluate_model
-    from intentry.model.detector import Detector
 
     with progress_display() as progress:
         return evaluate_model(Detector(bundle, device), examples, progress)

@@ -81,8 +81,8 @@ def _messages(file: Path, text_column: str | None) -> list[str]:
 
 
 def _namer(model: Path, device: DeviceChoice) -> "Namer":
-    from intentry.model.bundle import Bundle
-    from intentry.model.encoder import Encoder
+    from intentry.detection.bundle import Bundle
+    from intentry.detection.encoder import Encoder
     from intentry.naming.namer import Namer
 
     bundle = Bundle.open(model)

@@ -13,7 +13,7 @@ from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import RecipeName, TrainSettings
 
 if TYPE_CHECKING:
-    from intentry.model.bundle import Bundle
+    from intentry.detection.bundle import Bundle
 
 
 def _setting(name: str, meaning: str) -> Any:
@@ -60,7 +60,7 @@ def train(
 ) -> None:
     """Train a model on labelled examples, logs, or both."""
     from intentry.data.readers import read_examples, read_logs
-    from intentry.model.bundle import Bundle
+    from intentry.detection.bundle import Bundle
 
     if labelled is None and not logs:
         raise InputError("Nothing to train on. Give a file of labelled examples, --logs, or both.")

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from intentry.discovery.groups import Group, evenly
+from intentry.clustering.groups import Group, evenly
+from intentry.detection.detector import Detector
 from intentry.discovery.identity import Lineage
 from intentry.discovery.log import Log
 from intentry.discovery.results import Candidate, Message, NearIntent, Trend
 from intentry.discovery.shards import KNOWN, Shard
-from intentry.model.detector import Detector
 from intentry.naming.namer import Name
 from intentry.vectors import Ints
 

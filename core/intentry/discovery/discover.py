@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from intentry.clustering.groups import evenly, places_by_number
+from intentry.clustering.neighbours import searching_on
 from intentry.data.records import LogRecord
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.devices import DeviceChoice
 from intentry.discovery.describe import Describer, messages, tally
-from intentry.discovery.groups import evenly, places_by_number
 from intentry.discovery.identity import Lineage, new_id, with_history, with_model_candidates
 from intentry.discovery.log import Log, collect
-from intentry.discovery.neighbours import searching_on
 from intentry.discovery.outcome import Discovery
 from intentry.discovery.results import Candidate, Coverage, Findings, KnownIntent, PastCandidate
 from intentry.discovery.search import FEWEST_MESSAGES, find_groups
@@ -25,8 +27,6 @@ from intentry.discovery.shards import (
     join,
     shard_slices,
 )
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
 from intentry.naming.namer import Name, Namer
 from intentry.progress import Progress, silent
 from intentry.vectors import Ints

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from intentry.discovery.groups import Group, evenly, places_by_number
+from intentry.clustering.groups import Group, evenly, places_by_number
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
+from intentry.detection.manifest import Cluster
 from intentry.discovery.results import PastCandidate
 from intentry.discovery.shards import CANDIDATE, Shard
 from intentry.discovery.space import Space
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
-from intentry.model.manifest import Cluster
 from intentry.vectors import Floats, Ints, unit
 
 _SAME = 0.8  # `_likeness` from which two groups are taken for one candidate

@@ -13,8 +13,8 @@ import numpy as np
 
 from intentry.data.records import LogRecord
 from intentry.data.redaction import mask
+from intentry.detection.tokens import MAX_CHARACTERS
 from intentry.errors import LimitError
-from intentry.model.tokens import MAX_CHARACTERS
 from intentry.progress import Progress, silent
 from intentry.vectors import Ints
 

@@ -7,7 +7,7 @@ example, and further from the examples than those are from each other.
 
 import numpy as np
 
-from intentry.discovery.neighbours import nearest
+from intentry.clustering.neighbours import nearest
 from intentry.vectors import Floats, Ints
 
 _NEAR = 3  # neighbours that a similarity is averaged over

@@ -7,13 +7,13 @@ from typing import IO, TextIO
 import numpy as np
 from pydantic import TypeAdapter
 
+from intentry.clustering.neighbours import nearest, searching_on
 from intentry.data.writers import write_csv
+from intentry.detection.results import Ranked
 from intentry.devices import DeviceChoice
 from intentry.discovery.log import Log
-from intentry.discovery.neighbours import nearest, searching_on
 from intentry.discovery.results import Assignment, Candidate, Findings, NearCluster
 from intentry.discovery.shards import CANDIDATE, KNOWN, REASONS, STATUSES
-from intentry.model.results import Ranked
 from intentry.vectors import Floats, Ints
 
 FINDINGS = TypeAdapter(Findings)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from intentry.model.results import Result
+from intentry.detection.results import Result
 
 Trend = Literal["new", "growing", "steady", "merged"]
 

@@ -10,14 +10,14 @@ from itertools import chain
 
 import numpy as np
 
-from intentry.discovery.geometry import whiten
-from intentry.discovery.groups import evenly, places_by_number
-from intentry.discovery.hierarchy import granularity, group
+from intentry.clustering.geometry import whiten
+from intentry.clustering.groups import evenly, places_by_number
+from intentry.clustering.hierarchy import granularity, group
+from intentry.clustering.neighbours import nearest
+from intentry.detection.bundle import Bundle
 from intentry.discovery.log import Log
-from intentry.discovery.neighbours import nearest
 from intentry.discovery.novelty import novelty
 from intentry.discovery.space import Space
-from intentry.model.bundle import Bundle
 from intentry.progress import Progress
 from intentry.vectors import Floats, Ints, unit
 

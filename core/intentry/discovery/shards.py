@@ -6,8 +6,8 @@ from typing import IO, get_args
 
 import numpy as np
 
-from intentry.model.detector import Detector
-from intentry.model.results import Reason, Status
+from intentry.detection.detector import Detector
+from intentry.detection.results import Reason, Status
 
 SHARD_SIZE = 4096  # messages: a few seconds of work for one core
 STATUSES: tuple[Status, ...] = get_args(Status)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.model.bundle import Vectors
+from intentry.detection.bundle import Vectors
 from intentry.vectors import Floats, Ints, unit
 
 _PRIOR_CLUSTERS = 4  # the mean of a few clusters is their topic, not what every message shares

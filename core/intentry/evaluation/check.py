@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from intentry.clustering.neighbours import nearest
 from intentry.data.columns import plain
 from intentry.data.records import Example
 from intentry.data.redaction import mask
-from intentry.discovery.neighbours import nearest
+from intentry.detection.encoder import Encoder
 from intentry.evaluation.rivals import find_rivals
 from intentry.evaluation.sameness import text_key
-from intentry.model.encoder import Encoder
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 

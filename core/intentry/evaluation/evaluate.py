@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from intentry.data.records import Example
 from intentry.data.tally import counted
+from intentry.detection.detector import Detector
+from intentry.detection.results import Result
 from intentry.errors import InputError
 from intentry.evaluation.metrics import score
 from intentry.evaluation.results import Evaluation
 from intentry.evaluation.sameness import text_key
-from intentry.model.detector import Detector
-from intentry.model.results import Result
 from intentry.progress import Progress, silent
 
 _NAMES_LISTED = 10

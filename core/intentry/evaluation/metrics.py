@@ -8,6 +8,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from intentry.data.records import Example
 from intentry.data.redaction import mask
+from intentry.detection.results import Result
 from intentry.evaluation.results import (
     CalibrationBin,
     Confusion,
@@ -16,7 +17,6 @@ from intentry.evaluation.results import (
     Mistake,
     TradeOff,
 )
-from intentry.model.results import Result
 
 Answered = Sequence[tuple[Example, Result]]
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from intentry.data.records import Example
 from intentry.data.redaction import mask
-from intentry.model.results import Ranked
-from intentry.model.tokens import MAX_CHARACTERS
+from intentry.detection.results import Ranked
+from intentry.detection.tokens import MAX_CHARACTERS
 from intentry.naming.namer import Namer
 from intentry.naming.options import Options
 from intentry.naming.prompts import choice_prompt

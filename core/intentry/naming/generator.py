@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import log_softmax
 from tokenizers import Tokenizer
 
+from intentry.detection.bundle import TOKENIZER
 from intentry.devices import DeviceChoice, can_load, choose_device, usable_cores
-from intentry.model.bundle import TOKENIZER
 
 MAX_PROMPT_TOKENS = 512
 _NAME_TOKENS = 10

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from intentry.detection.bundle import GRAPHS, NAMER, TOKENIZER, Bundle
+from intentry.detection.encoder import Encoder
 from intentry.devices import Device, DeviceChoice
-from intentry.model.bundle import GRAPHS, NAMER, TOKENIZER, Bundle
-from intentry.model.encoder import Encoder
 from intentry.naming.generator import Generator, Proposal
 from intentry.naming.keywords import has_content, keyword_names
 from intentry.naming.prompts import naming_prompt

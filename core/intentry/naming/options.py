@@ -7,9 +7,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from intentry.data.records import Example
 from intentry.data.redaction import mask
+from intentry.detection.encoder import Encoder
+from intentry.detection.tokens import MAX_CHARACTERS
 from intentry.errors import InputError
-from intentry.model.encoder import Encoder
-from intentry.model.tokens import MAX_CHARACTERS
 from intentry.naming.style import spoken
 from intentry.vectors import Floats, unit
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from intentry.data.redaction import mask
-from intentry.model.tokens import MAX_CHARACTERS
+from intentry.detection.tokens import MAX_CHARACTERS
 
 _CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ][\w'’-]*"
 _PRIVATE = re.compile(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from intentry.detection.encoder import Encoder
 from intentry.errors import InputError
-from intentry.model.encoder import Encoder
 from intentry.naming.generator import Proposal
 from intentry.naming.privacy import without_personal_data
 from intentry.naming.style import words_in

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import Literal
 
 from intentry.data.records import OUT_OF_SCOPE, Example
-from intentry.model.detector import Detector
+from intentry.detection.detector import Detector
 
 Rows = Literal["accepted", "settled", "test_set"]
 

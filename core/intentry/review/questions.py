@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from intentry.discovery.groups import places_by_number
+from intentry.clustering.groups import places_by_number
 from intentry.review import merger
 from intentry.review.actions import Answer
 from intentry.review.decisions import Group, Review

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from pydantic import TypeAdapter
 
-from intentry.discovery.groups import evenly
+from intentry.clustering.groups import evenly
 from intentry.discovery.outcome import Discovery
 from intentry.discovery.results import Findings
 from intentry.discovery.shards import KNOWN

@@ -9,10 +9,10 @@ from importlib.metadata import version
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
-from intentry.model.results import Result
-from intentry.model.tokens import MAX_CHARACTERS
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
+from intentry.detection.results import Result
+from intentry.detection.tokens import MAX_CHARACTERS
 from intentry_service import metrics
 from intentry_service.edge.exchange import Exchange
 from intentry_service.edge.lifecycle import in_background

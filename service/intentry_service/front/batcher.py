@@ -5,8 +5,8 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from intentry.model.detector import Detector
-from intentry.model.results import Result
+from intentry.detection.detector import Detector
+from intentry.detection.results import Result
 from intentry_service import metrics
 from intentry_service.errors import ApiError
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from intentry.model.manifest import Cluster
-from intentry.model.results import Result
+from intentry.detection.manifest import Cluster
+from intentry.detection.results import Result
 from intentry_service import metrics
 
 _WINDOW = 2000  # messages

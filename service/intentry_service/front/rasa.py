@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from intentry.model.results import Result
+from intentry.detection.results import Result
 
 RANKED = 10
 FALLBACK = "nlu_fallback"

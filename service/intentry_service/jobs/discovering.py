@@ -8,15 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from intentry.clustering.groups import evenly
 from intentry.data.readers import read_logs
 from intentry.data.redaction import mask
+from intentry.detection.detector import Detector
 from intentry.discovery.discover import conclude
-from intentry.discovery.groups import evenly
 from intentry.discovery.log import Log, collect
 from intentry.discovery.outcome import Discovery
 from intentry.discovery.shards import KNOWN, SHARD_SIZE, Shard, embed_shard, shard_slices
 from intentry.errors import InputError
-from intentry.model.detector import Detector
 from intentry.progress import Progress
 from intentry.review.decisions import Review
 from intentry.review.sheet import make_sheet

@@ -13,9 +13,9 @@ from intentry.data.readers import read_examples
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
 from intentry.data.writers import write_examples, write_logs
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.errors import SetupError
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
 from intentry.progress import Progress
 from intentry.review.comparison import Rows, compare, settled_examples
 from intentry.review.lessons import HOLD_OUT_ONE_IN, hold_out

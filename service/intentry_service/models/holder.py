@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from intentry.detection.bundle import Bundle
 from intentry.errors import IntentryError
-from intentry.model.bundle import Bundle
 from intentry_service import metrics
 from intentry_service.logs import log
 from intentry_service.models.shelf import Shelf

@@ -18,8 +18,8 @@ import fsspec
 from filelock import FileLock
 from fsspec.implementations.local import LocalFileSystem
 
+from intentry.detection.bundle import MANIFEST, Bundle, link_or_copy
 from intentry.errors import BundleError
-from intentry.model.bundle import MANIFEST, Bundle, link_or_copy
 from intentry_service.settings import Settings
 
 _VERSION = re.compile(r"\w[\w.+-]{0,99}", re.ASCII)

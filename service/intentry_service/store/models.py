@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from intentry.model.bundle import Bundle
+from intentry.detection.bundle import Bundle
 from intentry.review.comparison import Comparison
 from intentry_service.errors import ApiError
 from intentry_service.store.database import Database

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from intentry.discovery.neighbours import search_device
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
+from intentry.clustering.neighbours import search_device
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.naming.namer import Namer
 from intentry_service.models.holder import Holder, announce
 from intentry_service.models.shelf import Shelf

@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from intentry.data.records import Example, LogRecord
+from intentry.detection.results import Ranked
 from intentry.discovery.discover import discover
 from intentry.discovery.results import Assignment, Candidate, Coverage
-from intentry.model.results import Ranked
 from intentry.naming.classifier import Classifier
 from intentry.naming.namer import Name
 from intentry.progress import Progress

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from intentry.discovery.count import estimate_count
-from intentry.discovery.geometry import project, smoothed
-from intentry.discovery.partition import partition
+from intentry.clustering.count import estimate_count
+from intentry.clustering.geometry import project, smoothed
+from intentry.clustering.partition import partition
 from intentry.vectors import Floats, Ints
 
 

@@ -10,16 +10,16 @@ from statistics import fmean
 
 import numpy as np
 
+from intentry.clustering.groups import places_by_number
 from intentry.data.records import Example, LogRecord
+from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.discovery.discover import discover
-from intentry.discovery.groups import places_by_number
-from intentry.model.bundle import Bundle
-from intentry.model.detector import Detector
 from intentry.naming.namer import Namer
 from intentry.progress import Progress
-from intentry_training.benchmarks.datasets import load
 from intentry_training.benchmarks.discovery_bertopic import run_bertopic
 from intentry_training.benchmarks.results import Results, markdown_table
+from intentry_training.datasets import load
 from intentry_training.settings import TrainSettings
 
 DATASETS = ("banking77", "clinc150", "mtop")

@@ -15,18 +15,18 @@ import numpy as np
 from intentry.data.readers import read_logs
 from intentry.data.redaction import mask
 from intentry.data.writers import write_csv
+from intentry.detection.detector import Detector
 from intentry.discovery.discover import conclude
-from intentry.discovery.folder import write_run
 from intentry.discovery.log import collect
 from intentry.discovery.shards import Shard, embed_shard, shard_slices
 from intentry.errors import InputError
-from intentry.model.detector import Detector
 from intentry.naming.namer import Namer
 from intentry.progress import Progress
-from intentry_training.benchmarks.datasets import load
+from intentry.review.run_folder import write_run
 from intentry_training.benchmarks.discovery import Trial
 from intentry_training.benchmarks.discovery_bertopic import run_bertopic
 from intentry_training.benchmarks.results import Results, markdown_table
+from intentry_training.datasets import load
 
 _DATASET = "clinc150"
 _OPENINGS = ("", "hi ", "hey ", "hello ", "ok ", "so ", "um ", "please ", "sorry ", "also ")

@@ -14,19 +14,19 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import roc_auc_score
 
 from intentry.data.records import Example, LogRecord
+from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.detection.detector import Detector
+from intentry.detection.encoder import Encoder
+from intentry.detection.results import Result
 from intentry.evaluation.evaluate import answer
 from intentry.evaluation.metrics import score
-from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
-from intentry.model.detector import Detector
-from intentry.model.encoder import Encoder
-from intentry.model.results import Result
 from intentry.progress import Progress
 from intentry_training.backbone import load_backbone
-from intentry_training.benchmarks.datasets import load
 from intentry_training.benchmarks.dsscc_splits import few_shot, hide_labels, long_tail
 from intentry_training.benchmarks.oracle import Oracle
 from intentry_training.benchmarks.results import Results
 from intentry_training.benchmarks.scores import clustering_scores, matched
+from intentry_training.datasets import load
 from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.dsscc.default import DefaultRecipe
 from intentry_training.dsscc.hil import HilRecipe

@@ -7,7 +7,7 @@ from random import Random
 from typing import Literal
 
 from intentry.data.records import Example
-from intentry_training.benchmarks.datasets import load
+from intentry_training.datasets import load
 
 Split = Literal["dev", "test"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from intentry.discovery.neighbours import nearest
+from intentry.clustering.neighbours import nearest
 from intentry.naming.generator import Generator
 from intentry.naming.prompts import naming_prompt
 from intentry.progress import Progress, silent

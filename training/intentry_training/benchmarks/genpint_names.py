@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from intentry.model.encoder import Encoder
+from intentry.detection.encoder import Encoder
 from intentry.naming.namer import Namer
 from intentry.naming.style import spoken
 from intentry.progress import Progress, silent

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
+from intentry.detection.detector import Detector
 from intentry.discovery.discover import discover
-from intentry.model.detector import Detector
 from intentry.naming.namer import Namer
 from intentry.review.actions import Accept, Answer
 from intentry.review.decisions import Review

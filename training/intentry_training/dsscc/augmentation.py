@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from intentry.detection.tokens import MAX_TOKENS
 from intentry.errors import SetupError
-from intentry.model.tokens import MAX_TOKENS
 from intentry.progress import Progress
 from intentry.vectors import Ints
 from intentry_training.dsscc.corpus import Corpus, fastest_dtype

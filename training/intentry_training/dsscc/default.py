@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from intentry.discovery.count import estimate_count
-from intentry.discovery.geometry import cluster_sums, project, smooth, smoothed, whiten
-from intentry.discovery.groups import members_of
-from intentry.discovery.neighbours import nearest
-from intentry.discovery.partition import partition
+from intentry.clustering.count import estimate_count
+from intentry.clustering.geometry import cluster_sums, project, smooth, smoothed, whiten
+from intentry.clustering.groups import members_of
+from intentry.clustering.neighbours import nearest
+from intentry.clustering.partition import partition
 from intentry.naming.style import spoken
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, unit

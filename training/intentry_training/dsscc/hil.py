@@ -9,8 +9,8 @@ from sklearn.cluster import DBSCAN
 from sklearn.linear_model import LogisticRegression
 from torch.nn import functional as F
 
-from intentry.discovery.geometry import cluster_sums
-from intentry.discovery.groups import members_of
+from intentry.clustering.geometry import cluster_sums
+from intentry.clustering.groups import members_of
 from intentry.progress import Progress
 from intentry.review.merger import SHOWN, Expert, merge_clusters
 from intentry.vectors import Floats, Ints, unit

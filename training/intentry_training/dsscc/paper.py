@@ -7,7 +7,7 @@ import torch
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 
-from intentry.discovery.count import silhouette
+from intentry.clustering.count import silhouette
 from intentry.progress import Progress
 from intentry.vectors import Floats, Ints
 from intentry_training.backbone import Layer

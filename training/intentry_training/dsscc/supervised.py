@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from intentry.discovery.geometry import cluster_sums
+from intentry.clustering.geometry import cluster_sums
 from intentry.progress import Progress
 from intentry.vectors import Floats, Ints, unit
 from intentry_training.backbone import Layer

@@ -13,9 +13,9 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from intentry.data.records import Example
+from intentry.detection import bundle as layout
+from intentry.detection.manifest import Calibration, Cluster, Manifest
 from intentry.errors import InputError
-from intentry.model import bundle as layout
-from intentry.model.manifest import Calibration, Cluster, Manifest
 from intentry_training.settings import TrainSettings
 
 _LIBRARIES = ["intentry", "torch", "transformers", "sentence-transformers", "onnx", "tokenizers"]

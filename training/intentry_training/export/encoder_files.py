@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from intentry.detection.bundle import GRAPHS, TOKENIZER
+from intentry.detection.encoder import Encoder
 from intentry.errors import IntentryError
-from intentry.model.bundle import GRAPHS, TOKENIZER
-from intentry.model.encoder import Encoder
 from intentry_training.backbone import Backbone
 from intentry_training.dsscc.corpus import Corpus
 from intentry_training.dsscc.task import Fitted

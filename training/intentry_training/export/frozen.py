@@ -8,9 +8,9 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from intentry.model.bundle import GRAPHS, TOKENIZER
-from intentry.model.encoder import Encoder
-from intentry.model.manifest import FORMAT_VERSION
+from intentry.detection.bundle import GRAPHS, TOKENIZER
+from intentry.detection.encoder import Encoder
+from intentry.detection.manifest import FORMAT_VERSION
 from intentry_training.settings import DEFAULT_ENCODER
 
 _PROBES = [

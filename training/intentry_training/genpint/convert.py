@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from intentry.model.bundle import TOKENIZER, sha256_of
+from intentry.detection.bundle import TOKENIZER, sha256_of
 from intentry.progress import Progress, silent
 from intentry_training.export.frozen import export_frozen as export_encoder
 from intentry_training.genpint import models

@@ -7,7 +7,7 @@ from functools import cache
 from random import Random
 
 from intentry.data.records import Example
-from intentry.model.encoder import Encoder
+from intentry.detection.encoder import Encoder
 from intentry.naming.prompts import choice_prompt, naming_prompt
 from intentry_training.genpint.settings import TuneSettings
 from intentry_training.genpint.tasks import Intent, Task

@@ -9,7 +9,7 @@ from intentry.data.records import Example
 from intentry.data.redaction import mask
 from intentry.errors import InputError
 from intentry.naming.style import spoken
-from intentry_training.benchmarks import datasets
+from intentry_training import datasets
 
 PAPER_SETS = ("clinc150", "hwu64", "mtop", "facebook")
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from intentry.discovery.neighbours import nearest
+from intentry.clustering.neighbours import nearest
 from intentry.vectors import Floats, Ints, unit
 
 _DIMENSIONS = 128

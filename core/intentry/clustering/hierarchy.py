@@ -8,8 +8,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from intentry.discovery.geometry import cluster_sums, smooth
-from intentry.discovery.neighbours import nearest
+from intentry.clustering.geometry import cluster_sums, smooth
+from intentry.clustering.neighbours import nearest
 from intentry.vectors import Floats, Ints, unit
 
 _NEIGHBOURS, _SMOOTHING_STEPS = 3, 2

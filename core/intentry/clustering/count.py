@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from intentry.discovery.geometry import cluster_sums, kmeans, project, smoothed
-from intentry.discovery.neighbours import nearest
-from intentry.discovery.partition import overfine_partition
+from intentry.clustering.geometry import cluster_sums, kmeans, project, smoothed
+from intentry.clustering.neighbours import nearest
+from intentry.clustering.partition import overfine_partition
 from intentry.vectors import Floats, Ints, unit
 
 _PIECES = 1000  # small clusters that the hierarchy is built on

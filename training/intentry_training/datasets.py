@@ -10,8 +10,8 @@ import httpx
 from platformdirs import user_cache_path
 
 from intentry.data.records import Example
+from intentry.detection.bundle import sha256_of
 from intentry.errors import InputError, SetupError
-from intentry.model.bundle import sha256_of
 
 _Rows = Iterator[tuple[str, str]]
 _OUT_OF_SCOPE = {"oos", "NO_NODES_DETECTED", "Other", "None"}
@@ -23,7 +23,7 @@ def load(name: str, split: str, folder: Path | None = None) -> list[Example]:
     `folder` holds the files as <owner>/<repo>/<path>. What it lacks is downloaded into it.
     """
     folder = folder or user_cache_path("intentry") / "datasets"
-    table = (files(__package__) / "sources.tsv").read_text("utf-8").splitlines()
+    table = (files(__package__) / "datasets.tsv").read_text("utf-8").splitlines()
     paths = [
         _fetch(source, folder)
         for source in csv.DictReader(table, delimiter="\t")

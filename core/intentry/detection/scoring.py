@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from intentry.model.bundle import Vectors
+from intentry.detection.bundle import Vectors
 from intentry.vectors import Floats, softmax
 
 _CONTENDERS = 3  # intents whose examples are compared with a message

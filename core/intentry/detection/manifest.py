@@ -36,7 +36,7 @@ class Cluster(_Frozen):
 
 
 class Calibration(_Frozen):
-    """Fitted on labelled rows that the encoder had not seen; see `intentry.model.scoring`."""
+    """Fitted on labelled rows that the encoder had not seen; see `intentry.detection.scoring`."""
 
     temperature: float  # divides the logits, so that confidence matches accuracy
     threshold: float  # the least familiarity of a known message

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from intentry.discovery.geometry import cluster_sums, kmeans, seed_centres
-from intentry.discovery.groups import members_of
+from intentry.clustering.geometry import cluster_sums, kmeans, seed_centres
+from intentry.clustering.groups import members_of
 from intentry.vectors import Floats, Ints, unit
 
 _STRAY_COST = 3.0  # of a labelled row whose nearest cluster is a new one, in rows' worth of fit

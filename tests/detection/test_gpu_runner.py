@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
-from intentry.model.encoder import Encoder
+from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.detection.encoder import Encoder
 
 TEXTS = [
     " ".join(["where", "is", "my", "order", "hello"][: 1 + n % 5] * (1 + n // 9)) for n in range(70)
@@ -26,7 +26,7 @@ def test_padding_and_batch_mates_change_nothing(open_encoder):
 
 
 def test_a_bucket_keeps_nothing_of_its_last_batch(open_encoder, monkeypatch):
-    monkeypatch.setattr("intentry.model.gpu_runner._BUCKET_ROWS", (1, 4))  # the CPU is slow
+    monkeypatch.setattr("intentry.detection.gpu_runner._BUCKET_ROWS", (1, 4))  # the CPU is slow
     encoder = open_encoder("cuda")
     expected = encoder.embed(TEXTS)
     encoder.prepare_for_requests()

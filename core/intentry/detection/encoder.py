@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.detection.cpu_runner import CpuRunner
+from intentry.detection.gpu_runner import GpuRunner
+from intentry.detection.sessions import encoder_device, open_session
+from intentry.detection.tokens import MAX_CHARACTERS, Vocabulary
 from intentry.devices import Device, DeviceChoice, usable_cores
-from intentry.model.bundle import GRAPHS, TOKENIZER, Bundle
-from intentry.model.cpu_runner import CpuRunner
-from intentry.model.gpu_runner import GpuRunner
-from intentry.model.sessions import encoder_device, open_session
-from intentry.model.tokens import MAX_CHARACTERS, Vocabulary
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 

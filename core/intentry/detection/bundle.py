@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from intentry.data.records import Example
+from intentry.detection.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest
 from intentry.errors import BundleError
-from intentry.model.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest
 from intentry.vectors import Floats, Ints
 
 MANIFEST = "manifest.json"

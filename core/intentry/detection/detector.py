@@ -6,12 +6,12 @@ from itertools import groupby
 from pathlib import Path
 
 from intentry.data.redaction import mask
+from intentry.detection.bundle import Bundle
+from intentry.detection.encoder import Encoded, Encoder
+from intentry.detection.results import Ranked, Result
+from intentry.detection.scoring import Exemplars, probabilities
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
-from intentry.model.bundle import Bundle
-from intentry.model.encoder import Encoded, Encoder
-from intentry.model.results import Ranked, Result
-from intentry.model.scoring import Exemplars, probabilities
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 

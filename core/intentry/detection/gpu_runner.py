@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 from onnxruntime import InferenceSession, OrtValue, RunOptions
 
+from intentry.detection.tokens import MAX_TOKENS
 from intentry.devices import Device
-from intentry.model.tokens import MAX_TOKENS
 from intentry.vectors import Floats
 
 _BUCKET_ROWS, _BUCKET_WIDTHS = (1, 4, 16, 64), (16, 32, 64, MAX_TOKENS)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intentry.detection.detector import Detector
 from intentry.errors import InputError, SetupError
-from intentry.model.detector import Detector
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""Neighbours, geometry and clustering of embeddings. Nothing here knows of bots."""
