@@ -3,15 +3,15 @@
 import os
 
 from intentry_service import logs
-from intentry_service.edge.app import Edge
-from intentry_service.edge.lifecycle import Lifecycle
+from intentry_service.middleware.edge import Edge
+from intentry_service.middleware.lifecycle import Lifecycle
 from intentry_service.settings import Settings
 
 _WORKER_OUTLASTS_FRONT_SECONDS = 0.5  # to take what the front processes have just accepted
 
 
 def front_application(settings: Settings, worker_url: str | None) -> Edge:
-    from intentry_service.front.app import FrontRoutes
+    from intentry_service.routes.detection import FrontRoutes
 
     logs.configure(settings, "detect")
     lifecycle = Lifecycle("detect", settings.drain_seconds)
@@ -25,7 +25,7 @@ def worker_application(settings: Settings) -> Edge:
         drain_seconds += _WORKER_OUTLASTS_FRONT_SECONDS
     lifecycle = Lifecycle("worker", drain_seconds)
 
-    from intentry_service.worker.app import WorkerRoutes
+    from intentry_service.routes.worker import WorkerRoutes
 
     logs.configure(settings, "worker")
     return Edge(WorkerRoutes(settings), settings, lifecycle)

@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from intentry.data.readers import read_examples, read_logs
-from intentry_service.jobs.workshop import new_job_id
+from intentry_service.jobs.job_runner import new_job_id
 from intentry_service.settings import Settings
 from intentry_service.store.database import Database
 from support import loop

@@ -3,8 +3,8 @@ import psutil
 import pytest
 
 from intentry.errors import InputError
-from intentry_service.edge.access import check_local
 from intentry_service.errors import ApiError
+from intentry_service.middleware.access import check_local
 from intentry_service.settings import Settings
 from support.answers import error_of
 

@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from intentry.detection.detector import Detector
-from intentry_service.edge.lifecycle import in_background
+from intentry_service.bots.batcher import _BATCH, Batcher
 from intentry_service.errors import ApiError
-from intentry_service.front.app import FrontRoutes
-from intentry_service.front.batcher import _BATCH, Batcher
+from intentry_service.middleware.lifecycle import in_background
+from intentry_service.routes.detection import FrontRoutes
 from intentry_service.settings import Settings
 
 

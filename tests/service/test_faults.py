@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from intentry.detection.bundle import Bundle
-from intentry_service.models.shelf import Shelf
+from intentry_service.bots.registry import Shelf
 from intentry_service.settings import Settings
 from support.answers import error_of
 from support.server import Server, is_alive, wait_for

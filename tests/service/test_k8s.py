@@ -14,7 +14,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from intentry_service.edge.policy import DETECTION
+from intentry_service.middleware.policy import DETECTION
 from intentry_service.settings import Settings
 from support.programs import Postgres, require
 from support.server import Server, free_port, wait_for

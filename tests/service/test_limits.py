@@ -5,8 +5,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import pytest
 
+from intentry_service.bots.bounded_executor import Lane
 from intentry_service.errors import ApiError
-from intentry_service.worker.lane import Lane
 from support.answers import error_of
 from support.server import Server
 

@@ -11,7 +11,7 @@ import yaml
 
 from intentry.detection.manifest import Cluster
 from intentry.detection.results import Result
-from intentry_service.front.quality import Quality
+from intentry_service.bots.quality import Quality
 from support.programs import require
 from support.server import free_port, wait_for
 

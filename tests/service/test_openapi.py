@@ -4,7 +4,7 @@ import schemathesis
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-from intentry_service.edge.policy import DETECTION, PROBES
+from intentry_service.middleware.policy import DETECTION, PROBES
 
 EXAMPLES_FOR_EACH_ROUTE = 12
 

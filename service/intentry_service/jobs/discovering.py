@@ -20,7 +20,7 @@ from intentry.errors import InputError
 from intentry.progress import Progress
 from intentry.review.decisions import Review
 from intentry.review.sheet import make_sheet
-from intentry_service.jobs.workshop import UPLOADS, WORK, Workshop
+from intentry_service.jobs.job_runner import UPLOADS, WORK, Workshop
 from intentry_service.store import runs
 from intentry_service.store.jobs import Job
 

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, SetWorkflowID
 
 from intentry_service.jobs.discovering import Discovering
+from intentry_service.jobs.job_runner import Workshop
 from intentry_service.jobs.retraining import Retraining
-from intentry_service.jobs.workshop import Workshop
 from intentry_service.store.database import DatabaseDown, outages_reported
 from intentry_service.store.jobs import Job
 

@@ -20,7 +20,7 @@ from intentry.progress import Progress
 from intentry.review.comparison import Rows, compare, settled_examples
 from intentry.review.lessons import HOLD_OUT_ONE_IN, hold_out
 from intentry_service.jobs.discovering import SAMPLE_SIZE
-from intentry_service.jobs.workshop import Workshop
+from intentry_service.jobs.job_runner import Workshop
 from intentry_service.store.jobs import Job
 from intentry_service.store.runs import SAMPLE, run_key
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from intentry.review.comparison import Comparison
-from intentry_service.review.desk import OpenDesk
+from intentry_service.routes.dependencies import OpenDesk
 
 router = APIRouter()
 

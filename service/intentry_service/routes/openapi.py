@@ -8,11 +8,11 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.openapi.utils import get_openapi
 from fastapi.responses import JSONResponse, PlainTextResponse
 
-from intentry_service.edge.app import Health
-from intentry_service.edge.policy import Policies
 from intentry_service.errors import ErrorReply
-from intentry_service.front import rasa
-from intentry_service.schemas import DetectReply, DetectRequest
+from intentry_service.middleware.edge import Health
+from intentry_service.middleware.policy import Policies
+from intentry_service.routes import rasa
+from intentry_service.routes.schemas import DetectReply, DetectRequest
 
 router = APIRouter()
 

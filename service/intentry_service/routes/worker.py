@@ -12,14 +12,15 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
-from intentry_service.edge.exchange import JSON, Exchange
-from intentry_service.edge.lifecycle import in_background
-from intentry_service.edge.policy import UPLOADS
+from intentry_service.bots.context import Context
 from intentry_service.errors import ApiError, invalid_request
+from intentry_service.middleware.exchange import JSON, Exchange
+from intentry_service.middleware.lifecycle import in_background
+from intentry_service.middleware.policy import UPLOADS
 from intentry_service.review import routes as review
+from intentry_service.routes import analysis as routes
+from intentry_service.routes import openapi
 from intentry_service.settings import Settings
-from intentry_service.worker import openapi, routes
-from intentry_service.worker.context import Context
 
 _BROWSER_HEADERS = {
     "Content-Security-Policy": (

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Request
 
+from intentry_service.jobs.job_runner import JOB_ID, Workshop
 from intentry_service.jobs.queue import Queue
-from intentry_service.jobs.workshop import JOB_ID, Workshop
 
 
 @dataclass(frozen=True)

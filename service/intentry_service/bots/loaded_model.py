@@ -10,8 +10,8 @@ from typing import Generic, TypeVar
 from intentry.detection.bundle import Bundle
 from intentry.errors import IntentryError
 from intentry_service import metrics
+from intentry_service.bots.registry import Shelf
 from intentry_service.logs import log
-from intentry_service.models.shelf import Shelf
 
 Loaded = TypeVar("Loaded")
 _SECONDS_BEFORE_RETRY = 30

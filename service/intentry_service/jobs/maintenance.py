@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from intentry.errors import IntentryError
 from intentry_service import metrics
+from intentry_service.jobs.job_runner import JOB_ID, SCRATCH, UPLOADS, WORK, Workshop, time_of
 from intentry_service.jobs.queue import Queue
-from intentry_service.jobs.workshop import JOB_ID, SCRATCH, UPLOADS, WORK, Workshop, time_of
 from intentry_service.logs import log
 from intentry_service.store.database import DatabaseDown
 from intentry_service.store.jobs import ACTIVE

@@ -12,9 +12,9 @@ from intentry.discovery.results import Assignment, Candidate, Coverage
 from intentry.naming.classifier import Classifier
 from intentry.naming.namer import Name
 from intentry.progress import Progress
+from intentry_service.bots.context import WorkerContext
 from intentry_service.errors import check_count
-from intentry_service.schemas import Strict, Texts, TopK
-from intentry_service.worker.context import WorkerContext
+from intentry_service.routes.schemas import Strict, Texts, TopK
 
 router = APIRouter(tags=["Intents"])
 

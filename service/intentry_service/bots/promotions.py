@@ -7,10 +7,10 @@ from pydantic import TypeAdapter
 
 from intentry.detection.bundle import Bundle
 from intentry.review.comparison import Comparison
+from intentry_service.bots.context import Context
 from intentry_service.errors import ApiError
 from intentry_service.store.database import Database
 from intentry_service.store.tables import models
-from intentry_service.worker.context import Context
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from intentry_service.edge.policy import Audience
 from intentry_service.errors import ApiError
+from intentry_service.middleware.policy import Audience
 from intentry_service.settings import Settings
 
 Headers = Mapping[bytes, bytes]

@@ -19,7 +19,7 @@ from intentry.review.decisions import ConflictError
 from intentry.review.geometry import smaller_half
 from intentry.review.report import report_page
 from intentry_service.errors import ApiError
-from intentry_service.review.desk import ONE_LINE, Desk, JobId, OpenDesk
+from intentry_service.routes.dependencies import ONE_LINE, Desk, JobId, OpenDesk
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS, run_key
 
 router = APIRouter()

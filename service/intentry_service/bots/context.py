@@ -9,10 +9,10 @@ from intentry.clustering.neighbours import search_device
 from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.naming.namer import Namer
-from intentry_service.models.holder import Holder, announce
-from intentry_service.models.shelf import Shelf
+from intentry_service.bots.bounded_executor import Lane
+from intentry_service.bots.loaded_model import Holder, announce
+from intentry_service.bots.registry import Shelf
 from intentry_service.settings import Settings
-from intentry_service.worker.lane import Lane
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
 from intentry.errors import LimitError
-from intentry_service.edge.policy import Policy
 from intentry_service.errors import ApiError, ErrorReply, Problem, invalid_request
+from intentry_service.middleware.policy import Policy
 
 Body = TypeVar("Body", bound=BaseModel)
 JSON = b"application/json"

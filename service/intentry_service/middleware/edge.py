@@ -17,12 +17,12 @@ from starlette.types import Receive, Scope, Send
 
 from intentry.errors import IntentryError
 from intentry_service import metrics
-from intentry_service.edge.access import Access, bearer_key, check_local
-from intentry_service.edge.exchange import Exchange
-from intentry_service.edge.lifecycle import Lifecycle
-from intentry_service.edge.policy import DETECTION, PROBES, Policies
 from intentry_service.errors import ApiError, as_api_error
 from intentry_service.logs import log, request_id
+from intentry_service.middleware.access import Access, bearer_key, check_local
+from intentry_service.middleware.exchange import Exchange
+from intentry_service.middleware.lifecycle import Lifecycle
+from intentry_service.middleware.policy import DETECTION, PROBES, Policies
 from intentry_service.settings import Settings
 
 _OWN = (*PROBES, "/metrics")

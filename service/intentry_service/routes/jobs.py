@@ -13,8 +13,8 @@ from intentry.data.redaction import mask
 from intentry.errors import InputError
 from intentry_service.errors import ApiError
 from intentry_service.jobs.discovering import upload_key
-from intentry_service.jobs.workshop import new_job_id
-from intentry_service.review.desk import ONE_LINE, Desk, JobId, OpenDesk
+from intentry_service.jobs.job_runner import new_job_id
+from intentry_service.routes.dependencies import ONE_LINE, Desk, JobId, OpenDesk
 from intentry_service.store.jobs import Job, Kind, State
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS
 from intentry_service.store.storage import Storage

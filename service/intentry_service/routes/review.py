@@ -9,11 +9,13 @@ from fastapi import APIRouter, FastAPI
 from fastapi.responses import HTMLResponse
 
 from intentry.review.report import review_page
-from intentry_service.jobs.keeper import Keeper
+from intentry_service.jobs.job_runner import Workshop
+from intentry_service.jobs.maintenance import Keeper
 from intentry_service.jobs.queue import Queue
-from intentry_service.jobs.workshop import Workshop
-from intentry_service.review import job_routes, model_routes, run_routes
-from intentry_service.review.desk import Desk
+from intentry_service.routes import jobs as job_routes
+from intentry_service.routes import models as model_routes
+from intentry_service.routes import runs as run_routes
+from intentry_service.routes.dependencies import Desk
 
 
 @asynccontextmanager

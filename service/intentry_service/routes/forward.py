@@ -5,8 +5,8 @@ from urllib.parse import unquote, urlsplit
 
 import httpx
 
-from intentry_service.edge.exchange import Exchange
 from intentry_service.errors import ApiError
+from intentry_service.middleware.exchange import Exchange
 
 # About one connection, or added again on the way out.
 _NOT_PASSED_ON = frozenset(

@@ -5,7 +5,7 @@ import pytest
 
 from intentry.detection.bundle import Bundle
 from intentry.errors import BundleError
-from intentry_service.models.shelf import Shelf
+from intentry_service.bots.registry import Shelf
 from intentry_service.settings import Settings
 
 

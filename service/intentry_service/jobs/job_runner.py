@@ -14,13 +14,13 @@ from typing import TypeVar
 from intentry.data.redaction import mask
 from intentry.errors import IntentryError
 from intentry.progress import Progress
+from intentry_service.bots.context import Context
+from intentry_service.bots.promotions import Models
 from intentry_service.logs import log
 from intentry_service.store.database import Database, DatabaseDown
 from intentry_service.store.jobs import Job, Jobs
-from intentry_service.store.models import Models
 from intentry_service.store.runs import Runs
 from intentry_service.store.storage import Storage
-from intentry_service.worker.context import Context
 
 Outcome = TypeVar("Outcome")
 JOB_ID = r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{10}$"

@@ -14,16 +14,16 @@ from intentry.detection.detector import Detector
 from intentry.detection.results import Result
 from intentry.detection.tokens import MAX_CHARACTERS
 from intentry_service import metrics
-from intentry_service.edge.exchange import Exchange
-from intentry_service.edge.lifecycle import in_background
+from intentry_service.bots.batcher import Batcher
+from intentry_service.bots.loaded_model import Holder, announce
+from intentry_service.bots.quality import Quality
+from intentry_service.bots.registry import Shelf
 from intentry_service.errors import ApiError, check_count
-from intentry_service.front import rasa
-from intentry_service.front.batcher import Batcher
-from intentry_service.front.forward import Forwarder
-from intentry_service.front.quality import Quality
-from intentry_service.models.holder import Holder, announce
-from intentry_service.models.shelf import Shelf
-from intentry_service.schemas import DetectReply, DetectRequest
+from intentry_service.middleware.exchange import Exchange
+from intentry_service.middleware.lifecycle import in_background
+from intentry_service.routes import rasa
+from intentry_service.routes.forward import Forwarder
+from intentry_service.routes.schemas import DetectReply, DetectRequest
 from intentry_service.settings import Settings
 
 _WARM_UP = ["hello", "a longer message, so that the encoder sets memory aside for one " * 12]

@@ -1,1 +1,0 @@
-"""The routes for jobs, runs, decisions and models, and the page over them."""

@@ -1,0 +1,1 @@
+"""The HTTP routes: detection in the light processes, and all others in the worker."""
