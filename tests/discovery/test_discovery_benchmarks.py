@@ -2,7 +2,7 @@ import pytest
 
 from intentry.data.records import Example
 from intentry.errors import InputError
-from intentry_training.benchmarks.discovery import Trial, score
+from intentry_training.benchmarks.discovery import DiscoveryTrial, score
 from intentry_training.benchmarks.discovery_scale import generate
 
 
@@ -11,7 +11,7 @@ def test_score_counts_only_pure_candidates_of_large_unseen_intents():
     log = [Example("", intent) for intent, size in sizes.items() for _ in range(size)]
     groups = [0] * 5 + [1] * 5 + [2] * 10 + [1] * 7 + [-1] * 3
     groups += [3, 4, 5, 6] * 3 + [-1] * 10 + [7] * 3
-    assert score(Trial("", log[:1], log), groups) == {
+    assert score(DiscoveryTrial("", log[:1], log), groups) == {
         "unseen": 4,
         "recovered": 50,
         "in_few_parts": 25,

@@ -16,23 +16,25 @@ from intentry.review.views import run_view
 
 
 @pytest.fixture
-def review(sheet):
-    return Review(sheet.contents)
+def review(review_set):
+    return Review(review_set.contents)
 
 
-def lessons(sheet, review):
-    return {id: lesson_of(sheet.contents, review, group) for id, group in review.groups.items()}
+def lessons(review_set, review):
+    return {
+        id: lesson_of(review_set.contents, review, group) for id, group in review.groups.items()
+    }
 
 
-def test_examples_follow_the_decisions(sheet, review):
+def test_examples_follow_the_decisions(review_set, review):
     first, second, third, *_ = review.groups.values()
     review.decide(Drop(candidate=first.id, messages=[first.messages[0]]))
     review.decide(Accept(candidate=first.id, name="  café =1 "))
     review.decide(Add(candidate=second.id, intent="track_order"))
     review.decide(Reject(candidate=third.id))
 
-    learnt = lessons(sheet, review)
-    texts = [entry.text for entry in sheet.contents.entries]
+    learnt = lessons(review_set, review)
+    texts = [entry.text for entry in review_set.contents.entries]
     assert {one.text: one.intent for one in accepted_examples(learnt.values())} == {
         **{texts[message]: "café =1" for message in first.messages[1:]},
         **{texts[message]: "track_order" for message in second.messages},
@@ -97,19 +99,19 @@ def test_mistakes_are_refused_with_their_cause(review):
             Rename(candidate=first.id, name=name)
 
 
-def test_a_split_parts_two_merged_candidates_again(sheet, review):
+def test_a_split_parts_two_merged_candidates_again(review_set, review):
     first, second, *_ = review.groups.values()
     review.decide(Merge(candidate=first.id, others=[second.id]))
-    half = set(smaller_half(sheet, review.groups[first.id]))
+    half = set(smaller_half(review_set, review.groups[first.id]))
     likeness = [
         len(half & {*one.messages}) / len(half | {*one.messages}) for one in (first, second)
     ]
     assert max(likeness) > 0.8
 
 
-def test_guided_questions_never_repeat_and_come_to_an_end(sheet, review):
+def test_guided_questions_never_repeat_and_come_to_an_end(review_set, review):
     pairs, messages = [], []
-    while question := next_question(sheet, review):
+    while question := next_question(review_set, review):
         candidate, shown, part = question.candidate, question.options, question.messages
         assert 1 <= len(shown) <= 5
         messages += part or []
@@ -118,21 +120,21 @@ def test_guided_questions_never_repeat_and_come_to_an_end(sheet, review):
         review.decide(Answer(candidate=candidate, messages=part, shown=shown, chosen=stay))
     assert len(pairs) == len(set(pairs)) > 5
     assert len(messages) == len(set(messages)) > 5
-    assert review.groups.keys() == sheet.contents.listed.keys()
+    assert review.groups.keys() == review_set.contents.listed.keys()
 
 
-def test_the_first_part_asked_about_is_one_that_was_put_in_the_wrong_place(sheet, review):
+def test_the_first_part_asked_about_is_one_that_was_put_in_the_wrong_place(review_set, review):
     first, second, *_ = review.groups.values()
     strays = list(second.messages[::2])
     review.decide(Answer(candidate=second.id, messages=strays, shown=[first.id], chosen=[first.id]))
     review.groups[first.id] = replace(review.groups[first.id], checked=frozenset())
-    while not (question := next_question(sheet, review)).messages:
+    while not (question := next_question(review_set, review)).messages:
         review.decide(Answer(candidate=question.candidate, shown=question.options, chosen=[]))
     assert question.options[:2] == [first.id, second.id]
     assert set(question.messages) <= set(strays)
 
 
-def test_a_part_goes_where_the_answer_says(sheet, review):
+def test_a_part_goes_where_the_answer_says(review_set, review):
     first, second, *_ = review.groups.values()
     intent, name = next(iter(review.intents.items()))
     shown = [first.id, second.id, intent]
@@ -159,8 +161,8 @@ def test_a_guided_answer_merges_and_adds_in_one_decision(review):
 
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.data())
-def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(sheet, data):
-    review, untouched = Review(sheet.contents), Review(sheet.contents)
+def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(review_set, data):
+    review, untouched = Review(review_set.contents), Review(review_set.contents)
     for _ in range(12):
         group = data.draw(st.sampled_from(list(review.groups.values())))
         fields = {"candidate": st.just(group.id)}
@@ -179,12 +181,15 @@ def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(sheet, 
             review.decide(data.draw(action))
 
     standing = [group for group in review.groups.values() if group.verdict != "merged"]
-    entries = sheet.contents.entries
+    entries = review_set.contents.entries
     assert sorted(one for group in standing for one in group.messages) == list(range(len(entries)))
     dropped = sum(entries[one].count for group in standing for one in group.dropped)
-    shown = sum(candidate.size for candidate in run_view(sheet.contents, review).candidates)
-    assert shown + dropped == sheet.contents.findings.coverage.candidate
-    assert Review(sheet.contents, [one.action for one in review.decisions]).groups == review.groups
+    shown = sum(candidate.size for candidate in run_view(review_set.contents, review).candidates)
+    assert shown + dropped == review_set.contents.findings.coverage.candidate
+    assert (
+        Review(review_set.contents, [one.action for one in review.decisions]).groups
+        == review.groups
+    )
     for decision in review.decisions[::-1]:
         if decision.action.action != "undo" and review.can_undo(decision):
             review.decide(Undo(decision=decision.number))

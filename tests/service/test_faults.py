@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from intentry.detection.bundle import Bundle
-from intentry_service.bots.registry import Shelf
+from intentry_service.bots.registry import Registry
 from intentry_service.settings import Settings
 from support.answers import error_of
 from support.server import Server, is_alive, wait_for
@@ -45,12 +45,12 @@ def replace_model(server, spoil=None, **manifest_changes):
 
 
 def test_no_request_fails_during_a_promotion_or_a_rollback(live, bundle_path):
-    shelf = Shelf(Settings(model=live.settings["model"], data_dir=live.settings["data_dir"]))
-    old, new = shelf.base().version, Bundle.open(bundle_path).version
-    shelf.publish(Bundle.open(bundle_path))
+    registry = Registry(Settings(model=live.settings["model"], data_dir=live.settings["data_dir"]))
+    old, new = registry.base().version, Bundle.open(bundle_path).version
+    registry.publish(Bundle.open(bundle_path))
     with Traffic(lambda: live.url) as traffic:
         for version in (new, old):
-            shelf.promote(version)
+            registry.promote(version)
             wait_until_all_serve(live, version)
             traffic.wait_for_more()
             assert live.client.post("/discover", json={"texts": ["hi"]}).json()["model"] == version

@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import pytest
 
-from intentry_service.bots.bounded_executor import Lane
+from intentry_service.bots.bounded_executor import BoundedExecutor
 from intentry_service.errors import ApiError
 from support.answers import error_of
 from support.server import Server
@@ -79,15 +79,15 @@ def test_the_lane_sheds_when_full_and_stops_abandoned_work():
         stopped.set()
 
     async def scenario():
-        lane = Lane(capacity=1)
-        first = asyncio.create_task(lane.run(endless))
+        executor = BoundedExecutor(capacity=1)
+        first = asyncio.create_task(executor.run(endless))
         await asyncio.to_thread(started.wait)
         with pytest.raises(ApiError) as refusal:
-            await lane.run(lambda _: None)
+            await executor.run(lambda _: None)
         assert refusal.value.status == 429
         first.cancel()
         assert await asyncio.to_thread(stopped.wait, 60)
-        assert await lane.run(lambda _: "room again") == "room again"
+        assert await executor.run(lambda _: "room again") == "room again"
 
     try:
         asyncio.run(scenario())

@@ -5,7 +5,7 @@ import pytest
 
 from intentry.detection.bundle import Bundle
 from intentry.errors import BundleError
-from intentry_service.bots.registry import Shelf
+from intentry_service.bots.registry import Registry
 from intentry_service.settings import Settings
 
 
@@ -15,25 +15,27 @@ def replica(request, small_bundle_path, tmp_path):
     name = uuid.uuid4().hex
     url = str(tmp_path / name) if request.param == "folder" else f"memory://{name}"
 
-    def shelf(model=small_bundle_path):
-        return Shelf(Settings(model=model, storage_url=url, data_dir=tmp_path / uuid.uuid4().hex))
+    def registry(model=small_bundle_path):
+        return Registry(
+            Settings(model=model, storage_url=url, data_dir=tmp_path / uuid.uuid4().hex)
+        )
 
-    return shelf
+    return registry
 
 
 def test_a_promotion_reaches_other_replicas_and_can_be_undone(replica, bundle_path):
-    shelf, other, new = replica(), replica(), Bundle.open(bundle_path)
-    base = shelf.base().version
-    shelf.publish(new)
+    registry, other, new = replica(), replica(), Bundle.open(bundle_path)
+    base = registry.base().version
+    registry.publish(new)
     assert other.wanted().version == base
-    shelf.promote(new.version)
+    registry.promote(new.version)
     assert other.wanted().clusters == new.clusters
     assert other.wanted().namer_folder().is_dir()
     with pytest.raises(BundleError, match="being served"):
-        shelf.remove(new.version)
-    shelf.promote(base)
+        registry.remove(new.version)
+    registry.promote(base)
     assert other.wanted().version == base
-    shelf.remove(new.version)
+    registry.remove(new.version)
     with pytest.raises(BundleError):
         replica().open(new.version)
 
@@ -52,11 +54,11 @@ def test_a_server_given_another_model_serves_that_one(
 def test_a_damaged_bundle_cannot_be_promoted(replica, bundle_path, small_bundle_path, tmp_path):
     copy = shutil.copytree(small_bundle_path, tmp_path / "copy")
     (copy / "calibration.json").write_text("{}")
-    shelf, damaged = replica(bundle_path), Bundle.open(copy)
-    shelf.publish(damaged)
+    registry, damaged = replica(bundle_path), Bundle.open(copy)
+    registry.publish(damaged)
     with pytest.raises(BundleError, match=r"calibration\.json does not match"):
-        shelf.promote(damaged.version)
-    assert shelf.wanted().version == shelf.base().version
+        registry.promote(damaged.version)
+    assert registry.wanted().version == registry.base().version
 
 
 @pytest.mark.parametrize("version", ["../model", "/model", "..", "", "a\0"])

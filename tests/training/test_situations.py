@@ -6,7 +6,7 @@ import pytest
 from intentry.data.records import Example, LogRecord
 from intentry.detection.detector import Detector
 from intentry.errors import InputError
-from intentry_training import material
+from intentry_training import training_data
 from intentry_training.backbone import load_backbone
 from intentry_training.settings import DEFAULT_ENCODER
 
@@ -19,7 +19,7 @@ def intents(bundle, texts):
 
 def gather(examples, logs=()):
     vocabulary = load_backbone(DEFAULT_ENCODER).vocabulary
-    return material.gather(examples, [LogRecord(text) for text in logs] or None, vocabulary)
+    return training_data.gather(examples, [LogRecord(text) for text in logs] or None, vocabulary)
 
 
 def test_two_intents_still_reject_gibberish_and_other_subjects(examples, quick_train):
@@ -85,7 +85,7 @@ def test_an_unreadable_log_names_a_better_encoder_and_gets_no_answer(examples, q
 
 
 def test_a_huge_log_is_sampled_by_shape_whatever_its_order(examples, monkeypatch):
-    monkeypatch.setattr(material, "MAX_LOG_ROWS", 50)
+    monkeypatch.setattr(training_data, "MAX_LOG_ROWS", 50)
     words = ["".join(word) for word in np.random.default_rng(0).choice(list("abcdefgh"), (900, 6))]
     log = words + [f"Where is order {number}?" for number in range(5000)]
     sample = gather(examples, log).logs

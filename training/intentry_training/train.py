@@ -27,8 +27,8 @@ from intentry_training.export.bundle_files import link_namer, staging, write_man
 from intentry_training.export.encoder_files import write_encoder
 from intentry_training.fitting import fit_and_calibrate
 from intentry_training.genpint.convert import prepare_namer
-from intentry_training.material import Material, gather, gibberish
 from intentry_training.settings import RecipeName, TrainSettings
+from intentry_training.training_data import TrainingData, gather, gibberish
 
 _RECIPES: dict[RecipeName, Recipe] = {
     "default": DefaultRecipe(),
@@ -60,13 +60,13 @@ def train(
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with searching_on(settings.device), staging(out) as folder:
         backbone = load_backbone(settings.encoder)
-        material = gather(examples, logs or None, backbone.vocabulary)
-        _check_count(settings.clusters, material)
+        data = gather(examples, logs or None, backbone.vocabulary)
+        _check_count(settings.clusters, data)
         namer_folder = _namer_folder(settings.namer, previous, progress)
 
-        corpus = (cache or CorpusCache()).corpus(backbone, material.texts, device, progress)
+        corpus = (cache or CorpusCache()).corpus(backbone, data.texts, device, progress)
         rng = np.random.default_rng(settings.seed)
-        task = Task(corpus, material.intents, material.labels, settings.clusters, rng)
+        task = Task(corpus, data.intents, data.labels, settings.clusters, rng)
         model = fit_and_calibrate(
             recipe or _RECIPES[settings.recipe],
             task,
@@ -79,18 +79,18 @@ def train(
         parity = write_encoder(folder, backbone, model.fitted, corpus.texts)
         progress("Exporting", 1, 1)
         encoder = Encoder(folder / GRAPHS["cpu"], folder / TOKENIZER)
-        known = len(material.intents)
-        namer = Namer(namer_folder, encoder, material.intents, model.vectors.centres[:known])
+        known = len(data.intents)
+        namer = Namer(namer_folder, encoder, data.intents, model.vectors.centres[:known])
         members = [
             corpus.subset(rows).texts
             for rows in members_of(model.clusters, len(model.fitted.heads))
         ]
-        clusters = cluster_table(material.intents, members, namer, previous, progress)
-        write_tables(folder, clusters, model.calibration, material.examples, model.vectors)
+        clusters = cluster_table(data.intents, members, namer, previous, progress)
+        write_tables(folder, clusters, model.calibration, data.examples, model.vectors)
         if namer_folder:
             link_namer(folder, namer_folder)
         scores = model.scores | parity
-        write_manifest(folder, settings, material.fingerprint, scores, material.warnings)
+        write_manifest(folder, settings, data.fingerprint, scores, data.warnings)
     return Bundle.open(out)
 
 
@@ -102,8 +102,8 @@ def _namer_folder(name: str | None, previous: Bundle | None, progress: Progress)
     return prepare_namer(name, progress)
 
 
-def _check_count(clusters: int | None, material: Material) -> None:
-    known, logs = len(material.intents), len(material.logs)
+def _check_count(clusters: int | None, data: TrainingData) -> None:
+    known, logs = len(data.intents), len(data.logs)
     if clusters is not None and clusters < known:
         raise InputError(
             f"--clusters counts known and new intents together, so it must be at least {known}, "

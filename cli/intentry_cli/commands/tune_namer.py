@@ -62,15 +62,15 @@ def tune_namer(
     )
     if labelled:
         reading = read_examples(labelled, text_column=text_column, intent_column=intent_column)
-        material = [tasks.own_task(reading)]
+        tuning_tasks = [tasks.own_task(reading)]
         say(reading.summary())
     else:
-        material = tasks.paper_tasks(data) if paper_sets else tasks.open_tasks(data)
-    say(f"Tuning {base} on {sum(map(len, material)):,} intents")
+        tuning_tasks = tasks.paper_tasks(data) if paper_sets else tasks.open_tasks(data)
+    say(f"Tuning {base} on {sum(map(len, tuning_tasks)):,} intents")
     from intentry_training.genpint.tune import tune
 
     with progress_display() as progress:
-        losses = tune(material, out, settings, device, progress)
+        losses = tune(tuning_tasks, out, settings, device, progress)
     tenth = max(1, len(losses) // 10)
     say(
         f"The loss went from {mean(losses[:tenth]):.2f} to {mean(losses[-tenth:]):.2f}. "

@@ -7,7 +7,7 @@ from typing import Literal
 from intentry.data.records import OUT_OF_SCOPE
 from intentry.errors import InputError, IntentryError
 from intentry.review import actions
-from intentry.review.sheet import Contents
+from intentry.review.review_set import Contents
 
 Verdict = Literal["open", "accepted", "added", "rejected", "merged"]
 
@@ -19,8 +19,8 @@ class ConflictError(IntentryError):
 
 
 @dataclass(frozen=True)
-class Group:
-    """A candidate under review. Messages are places in the sheet's entries."""
+class ReviewedCandidate:
+    """A candidate under review. Messages are places in the review set's entries."""
 
     id: str
     name: str
@@ -49,7 +49,7 @@ class Decision:
     number: int  # from 1, in each run
     action: actions.Action
     summary: str
-    before: dict[str, Group | None]  # what it changed; None for a group that it made
+    before: dict[str, ReviewedCandidate | None]  # what it changed; None for a group that it made
 
 
 class Review:
@@ -58,7 +58,7 @@ class Review:
     def __init__(self, contents: Contents, made: Iterable[actions.Action] = ()) -> None:
         self.intents = {intent.id: intent.name for intent in contents.findings.intents}
         self.groups = {
-            one.id: Group(one.id, one.name, tuple(contents.listed[one.id]), (one.id,))
+            one.id: ReviewedCandidate(one.id, one.name, tuple(contents.listed[one.id]), (one.id,))
             for one in contents.findings.clusters
         }
         self.decisions: list[Decision] = []
@@ -92,7 +92,7 @@ class Review:
         self.decisions.append(decision)
         return decision
 
-    def group(self, id: str) -> Group:
+    def group(self, id: str) -> ReviewedCandidate:
         group = self.groups.get(id)
         if group is None:
             raise InputError(f"This run has no candidate {id!r}.")
@@ -100,13 +100,13 @@ class Review:
             raise InputError(f"{group.name} was merged into {self.holder(group).name}.")
         return group
 
-    def holder(self, group: Group) -> Group:
+    def holder(self, group: ReviewedCandidate) -> ReviewedCandidate:
         """The group that now has this one's messages."""
         while group.verdict == "merged" and group.target:
             group = self.groups[group.target]
         return group
 
-    def home(self, group: Group) -> str:
+    def home(self, group: ReviewedCandidate) -> str:
         """The id of the cluster that its messages now count toward: its own, or an intent's."""
         if group.verdict != "added":
             return group.id
@@ -140,7 +140,7 @@ class Review:
             raise InputError(f"This run has no decision {number}.")
         return self.decisions[number - 1]
 
-    def _undo(self, number: int) -> tuple[str, dict[str, Group | None]]:
+    def _undo(self, number: int) -> tuple[str, dict[str, ReviewedCandidate | None]]:
         decision = self._decision(number)
         if not self.can_undo(decision):
             raise ConflictError(
@@ -149,7 +149,9 @@ class Review:
             )
         return f"Undid: {decision.summary}", decision.before
 
-    def _apply(self, action: actions.Action, group: Group) -> tuple[str, list[Group]]:
+    def _apply(
+        self, action: actions.Action, group: ReviewedCandidate
+    ) -> tuple[str, list[ReviewedCandidate]]:
         match action:
             case actions.Accept(name=name):
                 group = self._named(group, name or group.name)
@@ -173,7 +175,7 @@ class Review:
                 return self._answer(group, action)
         raise AssertionError(action)
 
-    def _named(self, group: Group, name: str) -> Group:
+    def _named(self, group: ReviewedCandidate, name: str) -> ReviewedCandidate:
         if name.casefold() == OUT_OF_SCOPE:
             raise InputError(f"{OUT_OF_SCOPE} marks messages with no intent. Choose another name.")
         if name in self.intents.values():
@@ -183,12 +185,12 @@ class Review:
                 raise InputError(f"{name} was already accepted. Merge the candidate into it.")
         return replace(group, name=name, renamed=group.renamed or name != group.name)
 
-    def _added(self, group: Group, intent: str) -> Group:
+    def _added(self, group: ReviewedCandidate, intent: str) -> ReviewedCandidate:
         if intent not in self.intents.values():
             raise InputError(f"The model has no intent {intent!r}. Accept it as a new one instead.")
         return replace(group, verdict="added", target=intent)
 
-    def _merged(self, group: Group, ids: Sequence[str]) -> list[Group]:
+    def _merged(self, group: ReviewedCandidate, ids: Sequence[str]) -> list[ReviewedCandidate]:
         """The grown group, then the emptied ones."""
         emptied = []
         for other in map(self.group, dict.fromkeys(ids)):
@@ -200,9 +202,11 @@ class Review:
             emptied.append(replace(other, verdict="merged", target=group.id))
         return [group, *emptied]
 
-    def _split(self, group: Group, action: actions.Split) -> tuple[str, list[Group]]:
+    def _split(
+        self, group: ReviewedCandidate, action: actions.Split
+    ) -> tuple[str, list[ReviewedCandidate]]:
         moved = _some_of(group, action.messages or (), "move")
-        part = Group(
+        part = ReviewedCandidate(
             id=f"{group.sources[0]}-{self.revision + 1}",
             name="",
             messages=tuple(message for message in group.messages if message in moved),
@@ -213,7 +217,9 @@ class Review:
         rest = replace(group, messages=tuple(one for one in group.messages if one not in moved))
         return f"Split {part.name} from {group.name}", [rest, part]
 
-    def _answer(self, group: Group, action: actions.Answer) -> tuple[str, list[Group]]:
+    def _answer(
+        self, group: ReviewedCandidate, action: actions.Answer
+    ) -> tuple[str, list[ReviewedCandidate]]:
         for id in action.shown:
             if id not in self.groups and id not in self.intents:
                 raise InputError(f"This run has no candidate or intent {id!r}.")
@@ -230,16 +236,16 @@ class Review:
         accepted = [one for one in groups if one.verdict == "accepted"]
         if len(intents) + len(accepted) > 1:
             raise InputError("A candidate can join only one intent. Choose one of them.")
-        keeper = accepted[0] if accepted else group
-        merged = self._merged(keeper, [one.id for one in groups if one is not keeper])
+        survivor = accepted[0] if accepted else group
+        merged = self._merged(survivor, [one.id for one in groups if one is not survivor])
         if intents:
             merged[0] = self._added(merged[0], intents[0])
             return f"Added {_names(merged)} to {intents[0]}", merged
-        return f"Merged {_names(merged[1:])} into {keeper.name}", merged
+        return f"Merged {_names(merged[1:])} into {survivor.name}", merged
 
     def _place(
-        self, group: Group, messages: list[int], action: actions.Answer
-    ) -> tuple[str, list[Group]]:
+        self, group: ReviewedCandidate, messages: list[int], action: actions.Answer
+    ) -> tuple[str, list[ReviewedCandidate]]:
         if len(action.chosen) > 1:
             raise InputError("These messages can go to only one cluster. Choose one of them.")
         _, (rest, part) = self._split(group, actions.Split(candidate=group.id, messages=messages))
@@ -258,7 +264,7 @@ class Review:
         return f"Moved {these} to {target.name}", [rest, grown]
 
 
-def _joined(group: Group, other: Group) -> Group:
+def _joined(group: ReviewedCandidate, other: ReviewedCandidate) -> ReviewedCandidate:
     return replace(
         group,
         messages=group.messages + other.messages,
@@ -269,7 +275,7 @@ def _joined(group: Group, other: Group) -> Group:
     )
 
 
-def _some_of(group: Group, messages: Sequence[int], verb: str) -> frozenset[int]:
+def _some_of(group: ReviewedCandidate, messages: Sequence[int], verb: str) -> frozenset[int]:
     chosen, kept = frozenset(messages), frozenset(group.kept)
     if strangers := chosen - kept:
         raise InputError(f"Message {min(strangers)} is not one of the examples of {group.name}.")
@@ -278,5 +284,5 @@ def _some_of(group: Group, messages: Sequence[int], verb: str) -> frozenset[int]
     return chosen
 
 
-def _names(groups: Sequence[Group]) -> str:
+def _names(groups: Sequence[ReviewedCandidate]) -> str:
     return ", ".join(group.name for group in groups)

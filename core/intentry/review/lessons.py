@@ -7,8 +7,8 @@ from hashlib import blake2b
 
 from intentry.data.records import Example
 from intentry.discovery.results import PastCandidate
-from intentry.review.decisions import Group, Review, Verdict
-from intentry.review.sheet import Contents
+from intentry.review.decisions import Review, ReviewedCandidate, Verdict
+from intentry.review.review_set import Contents
 from intentry.review.views import effect_of
 
 HOLD_OUT_ONE_IN = 5
@@ -22,7 +22,7 @@ class Lesson:
     examples: list[str]
 
 
-def lesson_of(contents: Contents, review: Review, group: Group) -> Lesson:
+def lesson_of(contents: Contents, review: Review, group: ReviewedCandidate) -> Lesson:
     texts = [contents.entries[message].text for message in group.kept]
     rejected = review.holder(group).verdict == "rejected"
     found = next((one for one in contents.findings.clusters if one.id == group.id), None)

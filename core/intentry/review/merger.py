@@ -16,12 +16,12 @@ PATIENCE = 30  # questions in a row with no merge, after which it stops
 
 
 @dataclass(frozen=True)
-class Question:
+class MergeQuestion:
     query: int
     options: list[int]
 
 
-Expert = Callable[[Question], Collection[int]]  # the options that share the query's intent
+Expert = Callable[[MergeQuestion], Collection[int]]  # the options that share the query's intent
 
 
 def next_question(
@@ -29,7 +29,7 @@ def next_question(
     known: Sequence[bool] | np.ndarray,
     apart: Collection[tuple[int, int]] = (),
     rng: np.random.Generator | None = None,
-) -> Question | None:
+) -> MergeQuestion | None:
     """The next query and its nearest clusters, or None when nothing is left to ask.
 
     No pair in `apart` is offered again, and two known intents are never offered to each other.
@@ -46,7 +46,7 @@ def next_question(
         return None
     query = int(rng.choice(open_queries) if rng else closest.argmax())
     options = np.argsort(-similarity[query], kind="stable")[:OPTIONS]
-    return Question(query, [int(row) for row in options if similarity[query, row] > -np.inf])
+    return MergeQuestion(query, [int(row) for row in options if similarity[query, row] > -np.inf])
 
 
 def merge_clusters(
@@ -67,7 +67,7 @@ def merge_clusters(
         found = next_question(sums[alive], alive < known, pairs, rng=rng)
         if found is None:
             break
-        question = Question(int(alive[found.query]), alive[found.options].tolist())
+        question = MergeQuestion(int(alive[found.query]), alive[found.options].tolist())
         answer = set(expert(question))
         # The query can join one known intent only; the nearest comes first.
         intents = [option for option in question.options if option in answer and option < known]

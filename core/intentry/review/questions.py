@@ -13,8 +13,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from intentry.clustering.groups import places_by_number
 from intentry.review import merger
 from intentry.review.actions import Answer
-from intentry.review.decisions import Group, Review
-from intentry.review.sheet import Sheet
+from intentry.review.decisions import Review, ReviewedCandidate
+from intentry.review.review_set import ReviewSet
 from intentry.vectors import Floats, unit
 
 _PART_SIZE = 8  # messages, on average
@@ -29,15 +29,15 @@ class Question:
     messages: list[int] | None = None  # the part that it is about, most typical first
 
 
-def next_question(sheet: Sheet, review: Review) -> Question | None:
+def next_question(review_set: ReviewSet, review: Review) -> Question | None:
     """None once nothing is left to ask, or the answers have long stopped changing anything."""
     groups = [one for one in review.groups.values() if one.verdict not in ("rejected", "merged")]
     ids = list(dict.fromkeys([*review.intents, *map(review.home, groups)]))
     rows = {id: row for row, id in enumerate(ids)}
-    sums = np.zeros((len(ids), sheet.embeddings.shape[1]), np.float32)
-    sums[: len(review.intents)] = _INTENT_WEIGHT * sheet.intent_centres
+    sums = np.zeros((len(ids), review_set.embeddings.shape[1]), np.float32)
+    sums[: len(review.intents)] = _INTENT_WEIGHT * review_set.intent_centres
     for group in groups:
-        sums[rows[review.home(group)]] += _sum(sheet, group.kept)
+        sums[rows[review.home(group)]] += _sum(review_set, group.kept)
 
     wholes, parts = _fruitless_answers(review)
     if groups and wholes < merger.PATIENCE and (question := _about_whole(review, rows, sums)):
@@ -45,7 +45,7 @@ def next_question(sheet: Sheet, review: Review) -> Question | None:
     answers = [one.action for one in review.decisions if isinstance(one.action, Answer)]
     if parts >= merger.PATIENCE or sum(bool(one.messages) for one in answers) >= _MOST_PARTS:
         return None
-    return _about_part(sheet, review, groups, rows, sums)
+    return _about_part(review_set, review, groups, rows, sums)
 
 
 def _about_whole(review: Review, rows: dict[str, int], sums: Floats) -> Question | None:
@@ -63,10 +63,14 @@ def _about_whole(review: Review, rows: dict[str, int], sums: Floats) -> Question
 
 
 def _about_part(
-    sheet: Sheet, review: Review, groups: list[Group], rows: dict[str, int], sums: Floats
+    review_set: ReviewSet,
+    review: Review,
+    groups: list[ReviewedCandidate],
+    rows: dict[str, int],
+    sums: Floats,
 ) -> Question | None:
     """The part that is nearest another cluster, compared with the rest of its own."""
-    ids, centres, parts = list(rows), unit(sums), list(_parts(sheet))
+    ids, centres, parts = list(rows), unit(sums), list(_parts(review_set))
     question, most_doubt = None, -np.inf
     for group in groups if len(ids) > 1 else ():
         home, kept = rows[review.home(group)], set(group.kept)
@@ -74,30 +78,30 @@ def _about_part(
         for part in parts:
             if not 0 < len(messages := sorted(part & unchecked)) < len(kept):
                 continue
-            total = _sum(sheet, messages)
+            total = _sum(review_set, messages)
             similarities = centres @ unit(total)
             to_home, similarities[home] = unit(sums[home] - total) @ unit(total), -np.inf
             if (doubt := similarities.max() - to_home) > most_doubt:
                 others = np.argsort(-similarities)[: min(merger.OPTIONS, len(ids)) - 1]
-                typical = np.argsort(-(sheet.embeddings[messages] @ total), kind="stable")
+                typical = np.argsort(-(review_set.embeddings[messages] @ total), kind="stable")
                 options = [ids[row] for row in (home, *others)]
                 question = Question(group.id, options, [messages[place] for place in typical])
                 most_doubt = doubt
     return question
 
 
-def _parts(sheet: Sheet) -> Iterator[set[int]]:
+def _parts(review_set: ReviewSet) -> Iterator[set[int]]:
     """Cut from the candidates as they were found, so that they stay the same during a review."""
-    for listed in map(np.array, sheet.contents.listed.values()):
+    for listed in map(np.array, review_set.contents.listed.values()):
         count = round(len(listed) / _PART_SIZE)
         numbers = np.zeros(len(listed), np.int64)
         if count > 1:
-            numbers = fcluster(linkage(sheet.embeddings[listed], "ward"), count, "maxclust")
+            numbers = fcluster(linkage(review_set.embeddings[listed], "ward"), count, "maxclust")
         yield from (set(listed[places].tolist()) for places in places_by_number(numbers).values())
 
 
-def _sum(sheet: Sheet, messages: list[int]) -> Floats:
-    return sheet.embeddings[messages].sum(0, dtype=np.float32)
+def _sum(review_set: ReviewSet, messages: list[int]) -> Floats:
+    return review_set.embeddings[messages].sum(0, dtype=np.float32)
 
 
 def _fruitless_answers(review: Review) -> tuple[int, int]:

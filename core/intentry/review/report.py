@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from intentry.discovery.outcome import Discovery
 from intentry.review.decisions import Review
-from intentry.review.sheet import Sheet, make_sheet
+from intentry.review.review_set import ReviewSet, make_sheet
 from intentry.review.views import CandidateDetail, RunView, candidate_detail, run_view
 
 _VIEWING = ("dom", "map", "overview", "candidates", "keys")
@@ -34,16 +34,18 @@ def review_page() -> Page:
     return _page([*_VIEWING, *_DECIDING], snapshot=None)
 
 
-def report_page(sheet: Sheet, review: Review) -> Page:
-    run = run_view(sheet.contents, review)
-    details = {one.id: candidate_detail(sheet, review.groups[one.id]) for one in run.candidates}
+def report_page(review_set: ReviewSet, review: Review) -> Page:
+    run = run_view(review_set.contents, review)
+    details = {
+        one.id: candidate_detail(review_set, review.groups[one.id]) for one in run.candidates
+    }
     return _page([*_VIEWING, "report"], _Snapshot(run, details))
 
 
 def write_report(discovery: Discovery, path: Path) -> None:
     """Write a run as one HTML file that needs no server and loads nothing."""
-    sheet = make_sheet(discovery)
-    path.write_text(report_page(sheet, Review(sheet.contents)).html, encoding="utf-8")
+    review_set = make_sheet(discovery)
+    path.write_text(report_page(review_set, Review(review_set.contents)).html, encoding="utf-8")
 
 
 def _page(scripts: list[str], snapshot: _Snapshot | None) -> Page:

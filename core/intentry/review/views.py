@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from intentry.discovery.results import Candidate, Coverage, Message, NearIntent, Trend
 from intentry.review import geometry, merger
-from intentry.review.decisions import Group, Review, Verdict
+from intentry.review.decisions import Review, ReviewedCandidate, Verdict
 from intentry.review.layout import Disc
 from intentry.review.questions import next_question
-from intentry.review.sheet import UNHANDLED, Contents, Sheet
+from intentry.review.review_set import UNHANDLED, Contents, ReviewSet
 
 _POINTS_ON_THE_MAP = 3000
 _NEAREST = 3
@@ -24,7 +24,7 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ClusterEvidence:
     """Discovery's figures for a whole cluster. A split or a merge makes them void."""
 
     trend: Trend
@@ -45,7 +45,7 @@ class CandidateView:
     size: int  # rows of the log
     effect: Effect
     example: str
-    evidence: Evidence | None
+    evidence: ClusterEvidence | None
     undo: int | None  # the number of the decision that an undo would take back
     sources: list[str]  # keys of its discs on the map
     points: list[tuple[float, float]]
@@ -139,7 +139,7 @@ def run_view(contents: Contents, review: Review) -> RunView:
     )
 
 
-def effect_of(contents: Contents, group: Group) -> Effect:
+def effect_of(contents: Contents, group: ReviewedCandidate) -> Effect:
     rows: Counter[str] = Counter()
     for message in group.messages:
         entry = contents.entries[message]
@@ -151,9 +151,9 @@ def effect_of(contents: Contents, group: Group) -> Effect:
     return Effect(recovers, dict(rows.most_common()))
 
 
-def candidate_detail(sheet: Sheet, group: Group) -> CandidateDetail:
-    intents, entries = sheet.contents.findings.intents, sheet.contents.entries
-    similarities = sheet.intent_centres @ geometry.centre(sheet, group)
+def candidate_detail(review_set: ReviewSet, group: ReviewedCandidate) -> CandidateDetail:
+    intents, entries = review_set.contents.findings.intents, review_set.contents.entries
+    similarities = review_set.intent_centres @ geometry.centre(review_set, group)
     nearest = [
         NearIntent(intents[row].name, round(float(similarities[row]), 2))
         for row in (-similarities).argsort()[:_NEAREST]
@@ -167,14 +167,14 @@ def candidate_detail(sheet: Sheet, group: Group) -> CandidateDetail:
     return CandidateDetail(group.id, nearest, messages)
 
 
-def question_view(sheet: Sheet, review: Review) -> QuestionView | None:
-    if not (question := next_question(sheet, review)):
+def question_view(review_set: ReviewSet, review: Review) -> QuestionView | None:
+    if not (question := next_question(review_set, review)):
         return None
-    part, entries = question.messages, sheet.contents.entries
+    part, entries = question.messages, review_set.contents.entries
 
     def sketch(id: str, messages: list[int] | None = None) -> ClusterSketch:
         if id in review.intents:
-            examples = sheet.contents.intent_examples[id][: merger.SHOWN]
+            examples = review_set.contents.intent_examples[id][: merger.SHOWN]
             return ClusterSketch(id, review.intents[id], True, examples)
         group = review.groups[id]
         shown = messages or [one for one in group.kept if one not in (part or ())][: merger.SHOWN]
@@ -185,12 +185,12 @@ def question_view(sheet: Sheet, review: Review) -> QuestionView | None:
     return QuestionView(query, list(map(sketch, question.options)), part)
 
 
-def _is_whole(contents: Contents, group: Group) -> bool:
+def _is_whole(contents: Contents, group: ReviewedCandidate) -> bool:
     return list(group.messages) == contents.listed.get(group.id)
 
 
-def _evidence(found: Candidate, group: Group) -> Evidence:
-    return Evidence(
+def _evidence(found: Candidate, group: ReviewedCandidate) -> ClusterEvidence:
+    return ClusterEvidence(
         trend=found.trend,
         weak=found.weak and not group.renamed,
         filler=found.filler,
@@ -201,6 +201,6 @@ def _evidence(found: Candidate, group: Group) -> Evidence:
     )
 
 
-def _undoable(review: Review, group: Group) -> int | None:
+def _undoable(review: Review, group: ReviewedCandidate) -> int | None:
     standing = group.decision and review.can_undo(review.decisions[group.decision - 1])
     return group.decision if standing else None

@@ -15,11 +15,11 @@ Outcome = TypeVar("Outcome")
 _AT_ONCE = 2  # each uses every core; the second keeps /name from waiting out a long /discover
 
 
-class Lane:
+class BoundedExecutor:
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._taken = 0
-        self._threads = ThreadPoolExecutor(_AT_ONCE, "lane")
+        self._threads = ThreadPoolExecutor(_AT_ONCE, "request")
         self._depth = metrics.QUEUE_DEPTH.labels("worker")
         self._shed = metrics.SHED.labels("worker")
 

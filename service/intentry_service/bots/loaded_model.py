@@ -1,4 +1,4 @@
-"""Holds a process's loaded model, and swaps it for the one that the shelf wants."""
+"""Holds a process's loaded model, and swaps it for the one that the registry wants."""
 
 import asyncio
 import ctypes
@@ -10,14 +10,14 @@ from typing import Generic, TypeVar
 from intentry.detection.bundle import Bundle
 from intentry.errors import IntentryError
 from intentry_service import metrics
-from intentry_service.bots.registry import Shelf
+from intentry_service.bots.registry import Registry
 from intentry_service.logs import log
 
 Loaded = TypeVar("Loaded")
 _SECONDS_BEFORE_RETRY = 30
 
 
-class Holder(Generic[Loaded]):
+class LoadedModel(Generic[Loaded]):
     """`current` is replaced in one assignment, once its successor is warm.
 
     Read it once for a request or a job, and keep what you read.
@@ -26,8 +26,8 @@ class Holder(Generic[Loaded]):
     current: Loaded
     version: str
 
-    def __init__(self, shelf: Shelf, load: Callable[[Bundle], Loaded]) -> None:
-        self._shelf = shelf
+    def __init__(self, registry: Registry, load: Callable[[Bundle], Loaded]) -> None:
+        self._registry = registry
         self._load = load
         self._lock = threading.Lock()
         self._retry_at: dict[str, float] = {}
@@ -35,13 +35,13 @@ class Holder(Generic[Loaded]):
         self.version = ""
         self.refresh()
         if not self.version:
-            self._swap(shelf.base())
+            self._swap(registry.base())
 
     def refresh(self) -> None:
         """Swap now if another model is wanted. If that one will not load, keep the current one."""
         with self._lock:
             try:
-                wanted = self._shelf.wanted()
+                wanted = self._registry.wanted()
                 if wanted.version != self.version:
                     if time.monotonic() < self._retry_at.get(wanted.version, 0):
                         return

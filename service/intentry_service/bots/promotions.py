@@ -14,7 +14,7 @@ from intentry_service.store.tables import models
 
 
 @dataclass(frozen=True)
-class Record:
+class ModelRecord:
     version: str
     created: float
     intents: list[str]
@@ -22,11 +22,11 @@ class Record:
     replaced: str | None = None
 
     @classmethod
-    def of(cls, bundle: Bundle, comparison: Comparison | None = None) -> "Record":
+    def of(cls, bundle: Bundle, comparison: Comparison | None = None) -> "ModelRecord":
         return cls(bundle.version, bundle.manifest.created.timestamp(), bundle.intents, comparison)
 
 
-_RECORD = TypeAdapter(Record)
+_RECORD = TypeAdapter(ModelRecord)
 
 
 class Models:
@@ -34,7 +34,7 @@ class Models:
         self._database = database
         self._context = context
 
-    def all(self) -> list[Record]:
+    def all(self) -> list[ModelRecord]:
         """The newest first, with the one that the service was started with."""
         with self._database.reading() as connection:
             return sorted(self._records(connection).values(), key=lambda one: -one.created)
@@ -45,15 +45,15 @@ class Models:
         with self._database.reading() as connection:
             if connection.execute(this).first():
                 return
-        self._context.shelf.publish(bundle)
+        self._context.registry.publish(bundle)
         with self._database.writing() as connection:
             if not connection.execute(this).first():
-                record = _RECORD.dump_python(Record.of(bundle, comparison))
+                record = _RECORD.dump_python(ModelRecord.of(bundle, comparison))
                 connection.execute(models.insert().values(record))
 
     def promote(self, version: str, *, force: bool = False, current: str | None = None) -> None:
         if any(record.version == version for record in self.all()):
-            self._context.shelf.open(version)  # so that no download happens under the lock
+            self._context.registry.open(version)  # so that no download happens under the lock
         with self._database.writing() as connection:
             served = self._served(current)
             record = self._records(connection).get(version)
@@ -70,7 +70,7 @@ class Models:
             if version != served:
                 change = models.update().where(models.c.version == version).values(replaced=served)
                 connection.execute(change)
-                self._context.shelf.promote(version)
+                self._context.registry.promote(version)
         self._context.models.refresh()
 
     def roll_back(self, *, current: str | None = None) -> None:
@@ -81,7 +81,7 @@ class Models:
             if record is None or record.replaced is None:
                 message = f"The model {served} replaced no other, so there is none to roll back to."
                 raise ApiError(409, "no_earlier_model", message)
-            self._context.shelf.promote(record.replaced)
+            self._context.registry.promote(record.replaced)
         self._context.models.refresh()
 
     def expire(self, before: float) -> None:
@@ -89,13 +89,13 @@ class Models:
         for record in self.all():
             unused = record.comparison and not record.replaced and record.version != self.served()
             if unused and record.created < before:
-                self._context.shelf.remove(record.version)
+                self._context.registry.remove(record.version)
                 with self._database.writing() as connection:
                     connection.execute(models.delete().where(models.c.version == record.version))
 
     def served(self) -> str:
         """The version that every replica serves, or will within a poll."""
-        return self._context.shelf.wanted().version
+        return self._context.registry.wanted().version
 
     def _served(self, expected: str | None) -> str:
         served = self.served()
@@ -104,10 +104,10 @@ class Models:
             raise ApiError(409, "conflict", message)
         return served
 
-    def _records(self, connection: sa.Connection) -> dict[str, Record]:
-        base = self._context.shelf.base()
+    def _records(self, connection: sa.Connection) -> dict[str, ModelRecord]:
+        base = self._context.registry.base()
         rows = connection.execute(models.select()).mappings()
         return {
-            base.version: Record.of(base),
+            base.version: ModelRecord.of(base),
             **{row["version"]: _RECORD.validate_python(dict(row)) for row in rows},
         }

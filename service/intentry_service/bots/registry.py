@@ -25,7 +25,7 @@ from intentry_service.settings import Settings
 _VERSION = re.compile(r"\w[\w.+-]{0,99}", re.ASCII)
 
 
-class Shelf:
+class Registry:
     def __init__(self, settings: Settings) -> None:
         self._base = settings.model
         self._files, root = fsspec.url_to_fs(settings.storage)

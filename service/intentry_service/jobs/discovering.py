@@ -19,8 +19,8 @@ from intentry.discovery.shards import KNOWN, SHARD_SIZE, Shard, embed_shard, sha
 from intentry.errors import InputError
 from intentry.progress import Progress
 from intentry.review.decisions import Review
-from intentry.review.sheet import make_sheet
-from intentry_service.jobs.job_runner import UPLOADS, WORK, Workshop
+from intentry.review.review_set import make_sheet
+from intentry_service.jobs.job_runner import UPLOADS, WORK, JobRunner
 from intentry_service.store import runs
 from intentry_service.store.jobs import Job
 
@@ -33,9 +33,9 @@ def upload_key(id: str) -> str:
 
 
 class Discovering:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
-        self._storage = workshop.storage
+    def __init__(self, runner: JobRunner) -> None:
+        self._runner = runner
+        self._storage = runner.storage
         self._earlier_detector = lru_cache(maxsize=1)(self._load_detector)
 
     def mask(self, job: Job, progress: Progress) -> int:
@@ -43,7 +43,7 @@ class Discovering:
         receipt = _work(job, "read.json")  # written last, so it marks the step as done
         if not self._storage.exists(receipt):
             progress("Reading", 0, 0)
-            with self._workshop.scratch(job.id) as scratch:
+            with self._runner.scratch(job.id) as scratch:
                 path = self._storage.local_path(upload_key(job.id), scratch)
                 reading = read_logs(path, text_column=job.options["text_column"], name=job.name)
                 log = collect(reading, lambda stage, done, _: progress(stage, done, 0))
@@ -61,13 +61,13 @@ class Discovering:
                 "texts": len(log.texts),
             }
             self._storage.write(receipt, json.dumps(read).encode())
-        self._workshop.delete_upload(job.id)
+        self._runner.delete_upload(job.id)
         return self._receipt(job)["shards"]
 
     def embed(self, version: str, number: int, job: Job, progress: Progress) -> None:
         if not self._storage.exists(key := _shard_key(job, number)):
             texts = json.loads(self._storage.read(_work(job, f"texts/{number}.json")))
-            current = self._workshop.context.models.current
+            current = self._runner.context.models.current
             same = current.bundle.version == version
             shard = embed_shard(
                 current.detector if same else self._earlier_detector(version), texts
@@ -85,8 +85,8 @@ class Discovering:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def finish(self, version: str, job: Job, progress: Progress) -> None:
-        workshop, read = self._workshop, self._receipt(job)
-        model = workshop.context.model(version)
+        runner, read = self._runner, self._receipt(job)
+        model = runner.context.model(version)
         with self._storage.open(_work(job, "log.npz")) as file:
             log = Log.load(file)
         discovery = conclude(
@@ -94,32 +94,32 @@ class Discovering:
             model.namer,
             log,
             (self._shard(job, number) for number in range(read["shards"])),
-            history=workshop.runs.history(),
-            device=workshop.settings.device,
+            history=runner.runs.history(),
+            device=runner.settings.device,
             progress=progress,
         )
         progress("Drawing the map", 0, 0)
-        sheet = make_sheet(discovery)
+        review_set = make_sheet(discovery)
         progress("Saving", 0, 0)
         self._save(job.id, discovery)
-        with self._storage.create(runs.run_key(job.id, runs.SHEET)) as file:
-            sheet.save(file)
-        review = Review(sheet.contents)
+        with self._storage.create(runs.run_key(job.id, runs.REVIEW_SET)) as file:
+            review_set.save(file)
+        review = Review(review_set.contents)
         result = {
             "model": version,
             "read": read["summary"],
             "coverage": asdict(discovery.findings.coverage),
             "candidates": len(discovery.candidates),
         }
-        workshop.jobs.end(
+        runner.jobs.end(
             job.id,
             "done",
             result=result,
             along=lambda connection: runs.record_lessons(
-                connection, job.id, sheet.contents, review, review.groups
+                connection, job.id, review_set.contents, review, review.groups
             ),
         )
-        workshop.clear(job.id)
+        runner.clear(job.id)
 
     def _save(self, run: str, discovery: Discovery) -> None:
         with self._storage.create(runs.run_key(run, runs.CLUSTERS)) as file:
@@ -142,7 +142,7 @@ class Discovering:
             return Shard.load(file)
 
     def _load_detector(self, version: str) -> Detector:
-        return Detector(self._workshop.context.shelf.open(version), self._workshop.settings.device)
+        return Detector(self._runner.context.registry.open(version), self._runner.settings.device)
 
 
 def _work(job: Job, name: str) -> str:

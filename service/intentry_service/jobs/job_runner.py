@@ -38,7 +38,7 @@ class WorkerStopping(BaseException):
     """Not an Exception, so DBOS records nothing and the step runs again on the next worker."""
 
 
-class Workshop:
+class JobRunner:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.settings = context.settings
@@ -115,18 +115,18 @@ class Workshop:
 class _Reporter:
     """A `Progress` that writes to the job's row now and then, and stops work that is not wanted."""
 
-    def __init__(self, workshop: Workshop, id: str) -> None:
-        self._workshop = workshop
+    def __init__(self, runner: JobRunner, id: str) -> None:
+        self._runner = runner
         self._id = id
         self._stage = ""
         self._next_report = 0.0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if self._workshop.stopping.is_set():
+        if self._runner.stopping.is_set():
             raise WorkerStopping
         if stage != self._stage or time.monotonic() >= self._next_report:
             with suppress(DatabaseDown):  # the work itself can go on
-                if not self._workshop.jobs.report(self._id, stage, done, total):
+                if not self._runner.jobs.report(self._id, stage, done, total):
                     raise _JobEnded
             self._stage, self._next_report = stage, time.monotonic() + _SECONDS_BETWEEN_REPORTS
 

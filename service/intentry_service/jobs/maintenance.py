@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from intentry.errors import IntentryError
 from intentry_service import metrics
-from intentry_service.jobs.job_runner import JOB_ID, SCRATCH, UPLOADS, WORK, Workshop, time_of
+from intentry_service.jobs.job_runner import JOB_ID, SCRATCH, UPLOADS, WORK, JobRunner, time_of
 from intentry_service.jobs.queue import Queue
 from intentry_service.logs import log
 from intentry_service.store.database import DatabaseDown
@@ -24,16 +24,16 @@ _GAVE_UP = (
 )
 
 
-class Keeper:
-    def __init__(self, workshop: Workshop, queue: Queue) -> None:
-        self._workshop = workshop
+class Maintenance:
+    def __init__(self, runner: JobRunner, queue: Queue) -> None:
+        self._runner = runner
         self._queue = queue
-        self._lease = workshop.settings.worker_lease_seconds
+        self._lease = runner.settings.worker_lease_seconds
         self._pause = min(self._lease / _BEATS_IN_A_LEASE, _MAX_SECONDS_BETWEEN_ROUNDS)
         self._silent_since: dict[tuple[str, float | None], float] = {}
         # Apart, so that slow storage cannot make a live worker look dead.
         self._threads = [
-            threading.Thread(target=self._repeat, args=[chore], name="keeper", daemon=True)
+            threading.Thread(target=self._repeat, args=[chore], name="maintenance", daemon=True)
             for chore in (self._watch_workers, self._tidy)
         ]
 
@@ -46,7 +46,7 @@ class Keeper:
             thread.start()
 
     def stop(self) -> None:
-        self._workshop.stopping.set()
+        self._runner.stopping.set()
         for thread in self._threads:
             thread.join(_MAX_SECONDS_BETWEEN_ROUNDS)
         self._queue.stop()
@@ -63,7 +63,7 @@ class Keeper:
                 if cause != complaint:
                     log.warning("Housekeeping failed: %s", cause, exc_info=not known)
                 complaint = cause
-            if self._workshop.stopping.wait(self._pause):
+            if self._runner.stopping.wait(self._pause):
                 return
 
     def _watch_workers(self) -> None:
@@ -75,7 +75,7 @@ class Keeper:
         if not self._queue.started:
             self._queue.start()
         me, now = self._queue.worker_id, time.monotonic()
-        with self._workshop.database.writing() as connection:
+        with self._runner.database.writing() as connection:
             gone = workers.c.beat < time.time() - _DAY
             connection.execute(workers.delete().where((workers.c.id == me) | gone))
             connection.execute(workers.insert().values(id=me, beat=time.time()))
@@ -90,36 +90,36 @@ class Keeper:
     def _tidy(self) -> None:
         if not self._queue.started:
             return
-        workshop = self._workshop
-        active = workshop.jobs.find(states=ACTIVE)
+        runner = self._runner
+        active = runner.jobs.find(states=ACTIVE)
         for kind in ("discover", "retrain"):
             metrics.ACTIVE_JOBS.labels(kind).set(sum(job.kind == kind for job in active))
-        latest = workshop.jobs.find("discover", ["done"], limit=1)
+        latest = runner.jobs.find("discover", ["done"], limit=1)
         if latest:
             metrics.LAST_DISCOVERY.set(latest[0].ended or 0)
         # An earlier run's open candidates come back in the latest, if they still matter.
-        metrics.REVIEW_BACKLOG.set(workshop.runs.undecided().get(latest[0].id, 0) if latest else 0)
+        metrics.REVIEW_BACKLOG.set(runner.runs.undecided().get(latest[0].id, 0) if latest else 0)
         for job in active:
             if self._queue.gave_up(job.id):
-                workshop.jobs.end(job.id, "failed", error=_GAVE_UP)
+                runner.jobs.end(job.id, "failed", error=_GAVE_UP)
         self._expire()
         self._sweep()
 
     def _expire(self) -> None:
-        before = time.time() - self._workshop.settings.retention_days * _DAY
-        for job in self._workshop.jobs.find(ended_before=before):
+        before = time.time() - self._runner.settings.retention_days * _DAY
+        for job in self._runner.jobs.find(ended_before=before):
             self._queue.forget(job.id)
-            self._workshop.runs.delete(job.id, forget=False)
-        self._workshop.models.expire(before)
+            self._runner.runs.delete(job.id, forget=False)
+        self._runner.models.expire(before)
 
     def _sweep(self) -> None:
         """Delete what killed processes left behind."""
-        workshop, storage = self._workshop, self._workshop.storage
-        scratch = Storage(workshop.settings.data_dir.absolute()).names(SCRATCH)
+        runner, storage = self._runner, self._runner.storage
+        scratch = Storage(runner.settings.data_dir.absolute()).names(SCRATCH)
         for id in {*storage.names(UPLOADS), *storage.names(WORK), *scratch}:
             if re.match(JOB_ID, id):
-                job = workshop.jobs.get(id)
+                job = runner.jobs.get(id)
                 # With no row yet, it is an upload on its way, unless its time is long up.
-                abandoned = time.time() - time_of(id) > 2 * workshop.settings.upload_seconds
+                abandoned = time.time() - time_of(id) > 2 * runner.settings.upload_seconds
                 if not job.active if job else abandoned:
-                    workshop.clear(id)
+                    runner.clear(id)

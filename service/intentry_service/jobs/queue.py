@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, SetWorkflowID
 
 from intentry_service.jobs.discovering import Discovering
-from intentry_service.jobs.job_runner import Workshop
+from intentry_service.jobs.job_runner import JobRunner
 from intentry_service.jobs.retraining import Retraining
 from intentry_service.store.database import DatabaseDown, outages_reported
 from intentry_service.store.jobs import Job
@@ -27,13 +27,13 @@ def worker_id(data_dir: Path) -> str:
 
 
 class Queue:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
-        self.worker_id = worker_id(workshop.settings.data_dir)
+    def __init__(self, runner: JobRunner) -> None:
+        self._runner = runner
+        self.worker_id = worker_id(runner.settings.data_dir)
         self.started = False
         # Unlike DBOS's own calls, a client's fail at once when the database is down.
         self._client = DBOSClient(
-            system_database_engine=workshop.database.engine,
+            system_database_engine=runner.database.engine,
             application_name=_APPLICATION,
             serializer=DBOSPortableJSONSerializer(),
             lazy=True,
@@ -41,7 +41,7 @@ class Queue:
         )
 
     def start(self) -> None:
-        database = self._workshop.database
+        database = self._runner.database
         database.migrate()
         DBOS(
             config={
@@ -58,7 +58,7 @@ class Queue:
         DBOS.logger.handlers.clear()
         DBOS.logger.propagate = True
         try:
-            _register_workflows(self._workshop)
+            _register_workflows(self._runner)
             with outages_reported():
                 DBOS.launch()
                 register = partial(DBOS.register_queue, polling_interval_sec=_POLL_SECONDS)
@@ -89,14 +89,14 @@ class Queue:
         def enqueue(connection: sa.Connection) -> None:
             self._client.enqueue_in_transaction(connection, options, job.id)
 
-        submitted = self._workshop.jobs.submit(job, enqueue)
+        submitted = self._runner.jobs.submit(job, enqueue)
         DBOS.wake_queue(job.kind)
         return submitted
 
     def cancel(self, id: str) -> None:
         """Steps that are running stop at their next progress report."""
-        self._workshop.jobs.end(id, "cancelled")
-        self._workshop.clear(id)
+        self._runner.jobs.end(id, "cancelled")
+        self._runner.clear(id)
         with outages_reported():
             self._client.cancel_workflow(id, cancel_children=True)
 
@@ -126,10 +126,10 @@ class Queue:
             )
 
 
-def _register_workflows(workshop: Workshop) -> None:
-    discovering, retraining = Discovering(workshop), Retraining(workshop)
+def _register_workflows(runner: JobRunner) -> None:
+    discovering, retraining = Discovering(runner), Retraining(runner)
     workflow = partial(DBOS.workflow, max_recovery_attempts=_MAX_RESTARTS)
-    step = DBOS.step(name="step")(lambda id, work: workshop.attempt(id, work))
+    step = DBOS.step(name="step")(lambda id, work: runner.attempt(id, work))
 
     @workflow(name="embed")
     def embed(id: str, version: str, number: int) -> None:
@@ -138,7 +138,7 @@ def _register_workflows(workshop: Workshop) -> None:
     @workflow(name="discover")
     def discover(id: str) -> None:
         shards = step(id, discovering.mask) or 0
-        version = shards and step(id, workshop.pin_model)
+        version = shards and step(id, runner.pin_model)
         if not version:
             return
         for number in range(shards):
@@ -149,6 +149,6 @@ def _register_workflows(workshop: Workshop) -> None:
 
     @workflow(name="retrain")
     def retrain(id: str) -> None:
-        version = step(id, workshop.pin_model)
+        version = step(id, runner.pin_model)
         if trained := version and step(id, partial(retraining.train, version)):
             step(id, partial(retraining.finish, version, *trained))

@@ -20,7 +20,7 @@ from intentry.progress import Progress
 from intentry.review.comparison import Rows, compare, settled_examples
 from intentry.review.lessons import HOLD_OUT_ONE_IN, hold_out
 from intentry_service.jobs.discovering import SAMPLE_SIZE
-from intentry_service.jobs.job_runner import Workshop
+from intentry_service.jobs.job_runner import JobRunner
 from intentry_service.store.jobs import Job
 from intentry_service.store.runs import SAMPLE, run_key
 
@@ -28,49 +28,49 @@ _PROGRESS_LINE = re.compile(r"(.+): ([\d,]+) of ([\d,]+)")
 
 
 @dataclass(frozen=True)
-class _Material:
+class _RetrainingData:
     examples: list[Example]
     unlabelled: list[str]
     held_out: dict[Rows, list[Example]]
 
 
 class Retraining:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, runner: JobRunner) -> None:
+        self._runner = runner
 
     def train(self, version: str, job: Job, progress: Progress) -> tuple[str, bool]:
         """Train, compare with `version`, and publish. Returns the version, and if it is worse."""
-        workshop, device = self._workshop, self._workshop.settings.device
+        runner, device = self._runner, self._runner.settings.device
         progress("Choosing examples", 0, 0)
-        current = Detector(workshop.context.shelf.open(version), device)
-        material = self._material(current)
-        with workshop.scratch(job.id) as scratch:
-            arguments = _write(material, scratch)
+        current = Detector(runner.context.registry.open(version), device)
+        data = self._retraining_data(current)
+        with runner.scratch(job.id) as scratch:
+            arguments = _write(data, scratch)
             arguments += ["--from", current.bundle.path.absolute(), "--device", device]
             _run_training([*arguments, "--out", scratch / "model"], progress)
             progress("Comparing", 0, 0)
             new = Detector(Bundle.open(scratch / "model"), device)
-            comparison = compare(current, new, material.held_out)
+            comparison = compare(current, new, data.held_out)
             progress("Saving", 0, 0)
-            workshop.models.publish(new.bundle, comparison)
+            runner.models.publish(new.bundle, comparison)
         return new.bundle.version, comparison.worse
 
     def finish(self, version: str, new: str, worse: bool, job: Job, progress: Progress) -> None:
-        models = self._workshop.models
+        models = self._runner.models
         # If someone promoted another model meanwhile, the comparison says nothing about it.
         if job.options["promote"] and not worse and models.served() == version:
             progress("Promoting", 0, 0)
             models.promote(new)
         result = {"model": new, "held_back": worse, "promoted": models.served() == new}
-        self._workshop.jobs.end(job.id, "done", result=result)
-        self._workshop.clear(job.id)
+        self._runner.jobs.end(job.id, "done", result=result)
+        self._runner.clear(job.id)
 
-    def _material(self, current: Detector) -> _Material:
+    def _retraining_data(self, current: Detector) -> _RetrainingData:
         """The first model's examples and all that stand accepted, so an undo takes effect too."""
-        workshop = self._workshop
-        first = workshop.context.shelf.base().examples
+        runner = self._runner
+        first = runner.context.registry.base().examples
         labelled = {example.text for example in first}
-        accepted = [one for one in workshop.runs.accepted() if one.text not in labelled]
+        accepted = [one for one in runner.runs.accepted() if one.text not in labelled]
         seen = labelled | {example.text for example in current.bundle.examples}
         taught = seen | {example.text for example in accepted}
         sample = self._sample()
@@ -79,33 +79,33 @@ class Retraining:
             "accepted": hold_out(accepted, seen),
             "settled": settled_examples(current, known[::HOLD_OUT_ONE_IN]),
         }
-        if path := workshop.settings.test_set:
+        if path := runner.settings.test_set:
             tests = (Example(mask(one.text), one.intent) for one in read_examples(path))
             held_out["test_set"] = [one for one in tests if one.text not in seen]
         hidden = {example.text for examples in held_out.values() for example in examples}
         examples = first + [example for example in accepted if example.text not in hidden]
         unlabelled = [text for text in sample if text not in hidden and text not in taught]
-        return _Material(examples, unlabelled, held_out)
+        return _RetrainingData(examples, unlabelled, held_out)
 
     def _sample(self) -> dict[str, bool]:
         """Messages of the latest runs, and whether each belonged to a known intent."""
         sample: dict[str, bool] = {}
-        for run in self._workshop.jobs.find("discover", ["done"]):
-            for text, known in json.loads(self._workshop.storage.read(run_key(run.id, SAMPLE))):
+        for run in self._runner.jobs.find("discover", ["done"]):
+            for text, known in json.loads(self._runner.storage.read(run_key(run.id, SAMPLE))):
                 if len(sample) == SAMPLE_SIZE:
                     return sample
                 sample.setdefault(text, known)
         return sample
 
 
-def _write(material: _Material, folder: Path) -> list[str | Path]:
+def _write(data: _RetrainingData, folder: Path) -> list[str | Path]:
     """The input files of `intentry train`, and the arguments that name them."""
     arguments: list[str | Path] = [folder / "examples.jsonl"]
     with (folder / "examples.jsonl").open("w", encoding="utf-8") as file:
-        write_examples(file, material.examples, "jsonl")
-    if material.unlabelled:
+        write_examples(file, data.examples, "jsonl")
+    if data.unlabelled:
         with (folder / "log.jsonl").open("w", encoding="utf-8") as file:
-            write_logs(file, map(LogRecord, material.unlabelled), "jsonl")
+            write_logs(file, map(LogRecord, data.unlabelled), "jsonl")
         arguments += ["--logs", folder / "log.jsonl"]
     return arguments
 

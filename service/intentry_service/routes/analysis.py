@@ -19,7 +19,7 @@ from intentry_service.routes.schemas import Strict, Texts, TopK
 router = APIRouter(tags=["Intents"])
 
 
-class Record(BaseModel):
+class LogRow(BaseModel):
     """A row of a bot's log. Other fields are ignored."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -36,7 +36,7 @@ class DiscoverRequest(Strict):
     """Either `texts` or `records`."""
 
     texts: Texts | None = None
-    records: Annotated[list[Record], Field(fail_fast=True)] | None = None
+    records: Annotated[list[LogRow], Field(fail_fast=True)] | None = None
     top_k: TopK = Field(3, ge=1, description="How many nearest clusters to give each message")
 
     @model_validator(mode="after")
@@ -92,14 +92,14 @@ async def discover_now(request: DiscoverRequest, context: WorkerContext) -> Disc
             notes=found.findings.notes,
         )
 
-    return await context.lane.run(work)
+    return await context.executor.run(work)
 
 
 @router.post("/name", summary="Name a cluster of messages")
 async def name(request: NameRequest, context: WorkerContext) -> Name:
     check_count("texts", len(request.texts), context.settings.max_discover_texts, "Send a sample.")
     namer = context.models.current.namer
-    return await context.lane.run(lambda _: namer.name(request.texts))
+    return await context.executor.run(lambda _: namer.name(request.texts))
 
 
 @router.post("/classify", summary="Choose among any intents, with no training")
@@ -114,4 +114,4 @@ async def classify(request: ClassifyRequest, context: WorkerContext) -> Classify
     def work(progress: Progress) -> list[Ranked]:
         return classifier.classify(request.texts, request.options, examples, progress)
 
-    return ClassifyReply(results=await context.lane.run(work))
+    return ClassifyReply(results=await context.executor.run(work))

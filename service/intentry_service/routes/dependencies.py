@@ -5,22 +5,22 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Request
 
-from intentry_service.jobs.job_runner import JOB_ID, Workshop
+from intentry_service.jobs.job_runner import JOB_ID, JobRunner
 from intentry_service.jobs.queue import Queue
 
 
 @dataclass(frozen=True)
-class Desk:
-    workshop: Workshop
+class JobServices:
+    runner: JobRunner
     queue: Queue
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    desk.queue.check_started()
-    return desk
+async def _services(request: Request) -> JobServices:
+    services: JobServices = request.app.state.services
+    services.queue.check_started()
+    return services
 
 
-OpenDesk = Annotated[Desk, Depends(_desk)]
+StartedServices = Annotated[JobServices, Depends(_services)]
 JobId = Annotated[str, Path(pattern=JOB_ID)]
 ONE_LINE = r"^[^\x00-\x1f]*$"

@@ -15,9 +15,9 @@ from intentry.detection.results import Result
 from intentry.detection.tokens import MAX_CHARACTERS
 from intentry_service import metrics
 from intentry_service.bots.batcher import Batcher
-from intentry_service.bots.loaded_model import Holder, announce
+from intentry_service.bots.loaded_model import LoadedModel, announce
 from intentry_service.bots.quality import Quality
-from intentry_service.bots.registry import Shelf
+from intentry_service.bots.registry import Registry
 from intentry_service.errors import ApiError, check_count
 from intentry_service.middleware.exchange import Exchange
 from intentry_service.middleware.lifecycle import in_background
@@ -52,7 +52,7 @@ class FrontRoutes:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self._models = Holder(Shelf(self._settings), self._load)
+        self._models = LoadedModel(Registry(self._settings), self._load)
         runs = 2 if self._models.current.detector.encoder.device == "cuda" else 1
         async with in_background(
             self._models.follow(self._settings.model_poll_seconds),

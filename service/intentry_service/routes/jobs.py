@@ -14,7 +14,7 @@ from intentry.errors import InputError
 from intentry_service.errors import ApiError
 from intentry_service.jobs.discovering import upload_key
 from intentry_service.jobs.job_runner import new_job_id
-from intentry_service.routes.dependencies import ONE_LINE, Desk, JobId, OpenDesk
+from intentry_service.routes.dependencies import ONE_LINE, JobId, JobServices, StartedServices
 from intentry_service.store.jobs import Job, Kind, State
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS
 from intentry_service.store.storage import Storage
@@ -88,7 +88,7 @@ class RetrainRequest(BaseModel):
 async def submit_log(
     request: Request,
     response: Response,
-    desk: OpenDesk,
+    services: StartedServices,
     name: Annotated[str, Query(min_length=1, max_length=200, pattern=ONE_LINE)] = "log",
     text_column: Annotated[str | None, Query(max_length=200, pattern=ONE_LINE)] = None,
     idempotency_key: IdempotencyKey = None,
@@ -96,69 +96,69 @@ async def submit_log(
     """Start discovery in a log file, which is the body."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InputError("Send the file itself as the body, not a form: curl --data-binary @FILE.")
-    workshop, id = desk.workshop, new_job_id()
-    await run_in_threadpool(workshop.jobs.check_room, idempotency_key)
+    runner, id = services.runner, new_job_id()
+    await run_in_threadpool(runner.jobs.check_room, idempotency_key)
     try:
-        checksum = await _receive(request, workshop.storage, upload_key(id))
+        checksum = await _receive(request, runner.storage, upload_key(id))
     except BaseException:
-        workshop.delete_upload(id)
+        runner.delete_upload(id)
         raise
     options, fingerprint = {"text_column": text_column}, f"{checksum} {text_column}"
     job = Job(id, "discover", mask(name), options, fingerprint, idempotency_key)
-    job = await run_in_threadpool(_submit_upload, desk, job)
+    job = await run_in_threadpool(_submit_upload, services, job)
     response.headers["Location"] = f"/discover/jobs/{job.id}"
     return JobReply.of(job)
 
 
 @router.get("/discover/jobs")
-def list_discovery_jobs(desk: OpenDesk, limit: Limit = 100) -> JobList:
+def list_discovery_jobs(services: StartedServices, limit: Limit = 100) -> JobList:
     """The newest first."""
-    return JobList(jobs=list(map(JobReply.of, desk.workshop.jobs.find("discover", limit=limit))))
+    return JobList(jobs=list(map(JobReply.of, services.runner.jobs.find("discover", limit=limit))))
 
 
 @router.get("/discover/jobs/{id}")
-def get_discovery_job(id: JobId, desk: OpenDesk) -> JobReply:
-    return JobReply.of(_find(desk, "discover", id))
+def get_discovery_job(id: JobId, services: StartedServices) -> JobReply:
+    return JobReply.of(_find(services, "discover", id))
 
 
 @router.delete("/discover/jobs/{id}")
-def cancel_discovery_job(id: JobId, desk: OpenDesk) -> JobReply:
+def cancel_discovery_job(id: JobId, services: StartedServices) -> JobReply:
     """A job that has ended stays as it is. To delete its results, use DELETE /runs/{id}."""
-    return _cancel(desk, "discover", id)
+    return _cancel(services, "discover", id)
 
 
 @router.post("/models/jobs", status_code=202)
 def retrain(
     response: Response,
-    desk: OpenDesk,
+    services: StartedServices,
     body: RetrainRequest | None = None,
     idempotency_key: IdempotencyKey = None,
 ) -> JobReply:
     """Train a model with what has been accepted, and compare it with the current one."""
-    if not desk.workshop.runs.accepted():
+    if not services.runner.runs.accepted():
         message = "There is nothing new to learn. Accept a candidate, or add one to an intent."
         raise ApiError(409, "nothing_accepted", message)
     options = (body or RetrainRequest()).model_dump()
     job = Job(new_job_id(), "retrain", "Retraining", options, str(options), idempotency_key)
-    job = desk.queue.submit(job)
+    job = services.queue.submit(job)
     response.headers["Location"] = f"/models/jobs/{job.id}"
     return JobReply.of(job)
 
 
 @router.get("/models/jobs")
-def list_retraining_jobs(desk: OpenDesk, limit: Limit = 100) -> JobList:
+def list_retraining_jobs(services: StartedServices, limit: Limit = 100) -> JobList:
     """The newest first."""
-    return JobList(jobs=list(map(JobReply.of, desk.workshop.jobs.find("retrain", limit=limit))))
+    return JobList(jobs=list(map(JobReply.of, services.runner.jobs.find("retrain", limit=limit))))
 
 
 @router.get("/models/jobs/{id}")
-def get_retraining_job(id: JobId, desk: OpenDesk) -> JobReply:
-    return JobReply.of(_find(desk, "retrain", id))
+def get_retraining_job(id: JobId, services: StartedServices) -> JobReply:
+    return JobReply.of(_find(services, "retrain", id))
 
 
 @router.delete("/models/jobs/{id}")
-def cancel_retraining_job(id: JobId, desk: OpenDesk) -> JobReply:
-    return _cancel(desk, "retrain", id)
+def cancel_retraining_job(id: JobId, services: StartedServices) -> JobReply:
+    return _cancel(services, "retrain", id)
 
 
 async def _receive(request: Request, storage: Storage, key: str) -> str:
@@ -173,23 +173,23 @@ async def _receive(request: Request, storage: Storage, key: str) -> str:
     return checksum.hexdigest()
 
 
-def _submit_upload(desk: Desk, job: Job) -> Job:
+def _submit_upload(services: JobServices, job: Job) -> Job:
     with ExitStack() as unless_accepted:
-        unless_accepted.callback(desk.workshop.delete_upload, job.id)
-        submitted = desk.queue.submit(job)
+        unless_accepted.callback(services.runner.delete_upload, job.id)
+        submitted = services.queue.submit(job)
         if submitted.id == job.id:
             unless_accepted.pop_all()
         return submitted
 
 
-def _find(desk: Desk, kind: Kind, id: str) -> Job:
-    job = desk.workshop.jobs.get(id)
+def _find(services: JobServices, kind: Kind, id: str) -> Job:
+    job = services.runner.jobs.get(id)
     if job is None or job.kind != kind:
         raise ApiError(404, "not_found", f"There is no job {id}. It may be past its retention.")
     return job
 
 
-def _cancel(desk: Desk, kind: Kind, id: str) -> JobReply:
-    if _find(desk, kind, id).active:
-        desk.queue.cancel(id)
-    return JobReply.of(_find(desk, kind, id))
+def _cancel(services: JobServices, kind: Kind, id: str) -> JobReply:
+    if _find(services, kind, id).active:
+        services.queue.cancel(id)
+    return JobReply.of(_find(services, kind, id))

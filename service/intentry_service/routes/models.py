@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from intentry.review.comparison import Comparison
-from intentry_service.routes.dependencies import OpenDesk
+from intentry_service.routes.dependencies import StartedServices
 
 router = APIRouter()
 
@@ -38,9 +38,9 @@ class PromoteRequest(RollbackRequest):
 
 
 @router.get("/models")
-def list_models(desk: OpenDesk) -> ModelList:
+def list_models(services: StartedServices) -> ModelList:
     """The newest first."""
-    current, records = desk.workshop.models.served(), desk.workshop.models.all()
+    current, records = services.runner.models.served(), services.runner.models.all()
     previous = next((one.replaced for one in records if one.version == current), None)
     summaries = [
         ModelSummary(
@@ -57,16 +57,16 @@ def list_models(desk: OpenDesk) -> ModelList:
 @router.post("/models/{version}/promote")
 def promote(
     version: Annotated[str, Path(max_length=100)],
-    desk: OpenDesk,
+    services: StartedServices,
     body: PromoteRequest | None = None,
 ) -> ModelList:
     """Every replica loads it beside the current model, and swaps once it is warm."""
-    desk.workshop.models.promote(version, **(body or PromoteRequest()).model_dump())
-    return list_models(desk)
+    services.runner.models.promote(version, **(body or PromoteRequest()).model_dump())
+    return list_models(services)
 
 
 @router.post("/models/rollback")
-def roll_back(desk: OpenDesk, body: RollbackRequest | None = None) -> ModelList:
+def roll_back(services: StartedServices, body: RollbackRequest | None = None) -> ModelList:
     """Serve the model that the current one replaced."""
-    desk.workshop.models.roll_back(current=body.current if body else None)
-    return list_models(desk)
+    services.runner.models.roll_back(current=body.current if body else None)
+    return list_models(services)

@@ -9,32 +9,30 @@ from fastapi import APIRouter, FastAPI
 from fastapi.responses import HTMLResponse
 
 from intentry.review.report import review_page
-from intentry_service.jobs.job_runner import Workshop
-from intentry_service.jobs.maintenance import Keeper
+from intentry_service.jobs.job_runner import JobRunner
+from intentry_service.jobs.maintenance import Maintenance
 from intentry_service.jobs.queue import Queue
-from intentry_service.routes import jobs as job_routes
-from intentry_service.routes import models as model_routes
-from intentry_service.routes import runs as run_routes
-from intentry_service.routes.dependencies import Desk
+from intentry_service.routes import jobs, models, runs
+from intentry_service.routes.dependencies import JobServices
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    workshop = Workshop(app.state.context)
-    queue = Queue(workshop)
-    app.state.desk = Desk(workshop, queue)
-    keeper = Keeper(workshop, queue)
-    await asyncio.to_thread(keeper.start)
+    runner = JobRunner(app.state.context)
+    queue = Queue(runner)
+    app.state.services = JobServices(runner, queue)
+    maintenance = Maintenance(runner, queue)
+    await asyncio.to_thread(maintenance.start)
     try:
         yield
     finally:
-        await asyncio.to_thread(keeper.stop)
+        await asyncio.to_thread(maintenance.stop)
 
 
 router = APIRouter(lifespan=_lifespan)
-router.include_router(job_routes.router, tags=["Jobs"])
-router.include_router(run_routes.router, tags=["Review"])
-router.include_router(model_routes.router, tags=["Models"])
+router.include_router(jobs.router, tags=["Jobs"])
+router.include_router(runs.router, tags=["Review"])
+router.include_router(models.router, tags=["Models"])
 _page = cache(review_page)
 
 

@@ -19,7 +19,7 @@ from intentry.review.decisions import ConflictError
 from intentry.review.geometry import smaller_half
 from intentry.review.report import report_page
 from intentry_service.errors import ApiError
-from intentry_service.routes.dependencies import ONE_LINE, Desk, JobId, OpenDesk
+from intentry_service.routes.dependencies import ONE_LINE, JobId, JobServices, StartedServices
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS, run_key
 
 router = APIRouter()
@@ -93,9 +93,9 @@ def _file_of(media_type: str) -> dict:
 
 
 @router.get("/runs")
-def list_runs(desk: OpenDesk) -> RunList:
+def list_runs(services: StartedServices) -> RunList:
     """The finished discovery jobs, the newest first."""
-    undecided = desk.workshop.runs.undecided()
+    undecided = services.runner.runs.undecided()
     summaries = [
         RunSummary(
             id=job.id,
@@ -104,60 +104,60 @@ def list_runs(desk: OpenDesk) -> RunList:
             undecided=undecided.get(job.id, 0),
             **job.result or {},
         )
-        for job in desk.workshop.jobs.find("discover", ["done"])
+        for job in services.runner.jobs.find("discover", ["done"])
     ]
     return RunList(runs=summaries)
 
 
 @router.get("/runs/{id}")
-def get_run(id: JobId, desk: OpenDesk) -> views.RunView:
+def get_run(id: JobId, services: StartedServices) -> views.RunView:
     """Coverage, the map, and each candidate with what accepting it would do."""
-    sheet, review = desk.workshop.runs.open(id)
-    return views.run_view(sheet.contents, review)
+    review_set, review = services.runner.runs.open(id)
+    return views.run_view(review_set.contents, review)
 
 
 @router.delete("/runs/{id}", status_code=204)
-def delete_run(id: JobId, desk: OpenDesk, forget: bool = False) -> None:
+def delete_run(id: JobId, services: StartedServices, forget: bool = False) -> None:
     """Accepted examples and rejections stay, unless `forget`, which works on an expired run too."""
     if not forget:
-        desk.workshop.runs.check_exists(id)
-    elif (job := desk.workshop.jobs.get(id)) and job.active:
+        services.runner.runs.check_exists(id)
+    elif (job := services.runner.jobs.get(id)) and job.active:
         raise ApiError(409, "conflict", f"The job {id} has not ended. Cancel it first.")
-    desk.queue.forget(id)
-    desk.workshop.runs.delete(id, forget=forget)
+    services.queue.forget(id)
+    services.runner.runs.delete(id, forget=forget)
 
 
 @router.get("/runs/{id}/candidates/{candidate}")
 def get_candidate(
-    id: JobId, candidate: Annotated[str, Path(max_length=200)], desk: OpenDesk
+    id: JobId, candidate: Annotated[str, Path(max_length=200)], services: StartedServices
 ) -> views.CandidateDetail:
-    sheet, review = desk.workshop.runs.open(id)
+    review_set, review = services.runner.runs.open(id)
     try:
-        return views.candidate_detail(sheet, review.group(candidate))
+        return views.candidate_detail(review_set, review.group(candidate))
     except InputError as error:
         raise ApiError(404, "not_found", str(error)) from None
 
 
 @router.post("/runs/{id}/decisions", status_code=201)
-def decide(id: JobId, body: DecisionRequest, desk: OpenDesk) -> DecisionReply:
+def decide(id: JobId, body: DecisionRequest, services: StartedServices) -> DecisionReply:
     """409 if another reviewer has changed one of the same candidates since `revision`."""
     action = body.decision
     try:
         if isinstance(action, Split):
-            action = _completed(desk, id, action, body.revision)
-        sheet, review = desk.workshop.runs.decide(id, action, body.revision, body.reviewer)
+            action = _completed(services, id, action, body.revision)
+        review_set, review = services.runner.runs.decide(id, action, body.revision, body.reviewer)
     except ConflictError as error:
         raise ApiError(409, error.code, str(error)) from None
     made = review.decisions[-1]
-    run = views.run_view(sheet.contents, review)
+    run = views.run_view(review_set.contents, review)
     return DecisionReply(number=made.number, summary=made.summary, run=run)
 
 
 @router.get("/runs/{id}/decisions")
-def list_decisions(id: JobId, desk: OpenDesk) -> DecisionList:
+def list_decisions(id: JobId, services: StartedServices) -> DecisionList:
     """The oldest first."""
-    _, review = desk.workshop.runs.open(id)
-    signatures = desk.workshop.runs.signatures(id)
+    _, review = services.runner.runs.open(id)
+    signatures = services.runner.runs.signatures(id)
     decisions = [
         PastDecision(
             number=made.number,
@@ -173,36 +173,36 @@ def list_decisions(id: JobId, desk: OpenDesk) -> DecisionList:
 
 
 @router.get("/runs/{id}/question")
-def get_question(id: JobId, desk: OpenDesk) -> QuestionReply:
+def get_question(id: JobId, services: StartedServices) -> QuestionReply:
     """The guided merger's next question, or null. Reply with an `answer` decision."""
-    sheet, review = desk.workshop.runs.open(id)
-    return QuestionReply(revision=review.revision, question=views.question_view(sheet, review))
+    review_set, review = services.runner.runs.open(id)
+    return QuestionReply(revision=review.revision, question=views.question_view(review_set, review))
 
 
 @router.get(f"/runs/{{id}}/{CLUSTERS}", **_file_of("application/json"))
-def download_clusters(id: JobId, desk: OpenDesk) -> Response:
+def download_clusters(id: JobId, services: StartedServices) -> Response:
     """What discovery found, before any decision."""
-    return _stored(desk, id, CLUSTERS, "application/json")
+    return _stored(services, id, CLUSTERS, "application/json")
 
 
 @router.get(f"/runs/{{id}}/{ASSIGNMENTS}", **_file_of("text/csv"))
-def download_assignments(id: JobId, desk: OpenDesk) -> Response:
+def download_assignments(id: JobId, services: StartedServices) -> Response:
     """A line for each row of the log, before any decision."""
-    return _stored(desk, id, ASSIGNMENTS, "text/csv")
+    return _stored(services, id, ASSIGNMENTS, "text/csv")
 
 
 @router.get("/runs/{id}/report.html", response_class=HTMLResponse)
-def download_report(id: JobId, desk: OpenDesk) -> Response:
+def download_report(id: JobId, services: StartedServices) -> Response:
     """The run with its decisions, as one read-only file."""
-    page = report_page(*desk.workshop.runs.open(id))
+    page = report_page(*services.runner.runs.open(id))
     return HTMLResponse(page.html, headers=_attachment("report.html"))
 
 
 @router.get("/accepted")
-def list_accepted(desk: OpenDesk) -> AcceptedList:
+def list_accepted(services: StartedServices) -> AcceptedList:
     """The intents that reviewers have given examples, over all runs."""
-    known = desk.workshop.context.models.current.bundle.intents
-    counts = Counter(str(example.intent) for example in desk.workshop.runs.accepted())
+    known = services.runner.context.models.current.bundle.intents
+    counts = Counter(str(example.intent) for example in services.runner.runs.accepted())
     intents = [
         AcceptedIntent(name=name, examples=count, new=name not in known)
         for name, count in counts.items()
@@ -212,38 +212,38 @@ def list_accepted(desk: OpenDesk) -> AcceptedList:
 
 @router.get("/accepted/export", response_class=Response)
 def export_accepted(
-    desk: OpenDesk, to: Annotated[OutputFormat, Query(alias="format")] = "csv"
+    services: StartedServices, to: Annotated[OutputFormat, Query(alias="format")] = "csv"
 ) -> Response:
     """Their examples, as CSV, Rasa YAML or JSON Lines."""
     text = io.StringIO(newline="")
-    write_examples(text, desk.workshop.runs.accepted(), to)
+    write_examples(text, services.runner.runs.accepted(), to)
     name, media_type = _EXPORTS[to]
     return Response(text.getvalue(), media_type=media_type, headers=_attachment(name))
 
 
-def _completed(desk: Desk, id: str, split: Split, revision: int) -> Split:
+def _completed(services: JobServices, id: str, split: Split, revision: int) -> Split:
     """Settle the cut and the name now, so that replaying the decision needs no model."""
-    sheet, review = desk.workshop.runs.open(id)
+    review_set, review = services.runner.runs.open(id)
     review.check_unchanged(split, revision)
     group = review.group(split.candidate)
-    messages = split.messages or smaller_half(sheet, group)
-    texts = [sheet.contents.entries[one].text for one in sorted({*group.kept} & {*messages})]
+    messages = split.messages or smaller_half(review_set, group)
+    texts = [review_set.contents.entries[one].text for one in sorted({*group.kept} & {*messages})]
     name = split.name
     if texts and not name:
         taken = [one.name for one in review.groups.values()] + list(review.intents.values())
-        namer = desk.workshop.context.models.current.namer
+        namer = services.runner.context.models.current.namer
         name = namer.name_clusters([texts], taken)[0].name[:100]
     return Split(candidate=group.id, messages=messages, name=name)
 
 
-def _stored(desk: Desk, id: str, name: str, media_type: str) -> Response:
+def _stored(services: JobServices, id: str, name: str, media_type: str) -> Response:
     def chunks(file: IO[bytes]) -> Iterator[bytes]:
         with file:
             while chunk := file.read(_CHUNK):
                 yield chunk
 
-    desk.workshop.runs.check_exists(id)
-    opened = desk.workshop.storage.open(run_key(id, name))
+    services.runner.runs.check_exists(id)
+    opened = services.runner.storage.open(run_key(id, name))
     return StreamingResponse(chunks(opened), media_type=media_type, headers=_attachment(name))
 
 

@@ -17,9 +17,7 @@ from intentry_service.errors import ApiError, invalid_request
 from intentry_service.middleware.exchange import JSON, Exchange
 from intentry_service.middleware.lifecycle import in_background
 from intentry_service.middleware.policy import UPLOADS
-from intentry_service.review import routes as review
-from intentry_service.routes import analysis as routes
-from intentry_service.routes import openapi
+from intentry_service.routes import analysis, openapi, review
 from intentry_service.settings import Settings
 
 _BROWSER_HEADERS = {
@@ -39,7 +37,7 @@ def create_app() -> FastAPI:
     app.add_exception_handler(RequestValidationError, _raise_for_the_edge)
     app.add_exception_handler(HTTPException, _raise_for_the_edge)
     app.add_exception_handler(Exception, _raise_for_the_edge)
-    app.include_router(routes.router)
+    app.include_router(analysis.router)
     app.include_router(review.router)
     app.include_router(openapi.router)
     return app

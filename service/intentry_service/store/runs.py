@@ -13,13 +13,13 @@ from intentry.discovery.results import PastCandidate
 from intentry.review.actions import ACTION, Action
 from intentry.review.decisions import Review
 from intentry.review.lessons import Lesson, accepted_examples, lesson_of
-from intentry.review.sheet import Contents, Sheet
+from intentry.review.review_set import Contents, ReviewSet
 from intentry_service.errors import ApiError
 from intentry_service.store.database import Database
 from intentry_service.store.storage import Storage
 from intentry_service.store.tables import decisions, jobs, lessons
 
-SHEET = "sheet.npz"
+REVIEW_SET = "sheet.npz"
 CLUSTERS = "clusters.json"
 ASSIGNMENTS = "assignments.csv"
 SAMPLE = "sample.json"
@@ -34,30 +34,32 @@ class Runs:
     def __init__(self, database: Database, storage: Storage) -> None:
         self._database = database
         self._storage = storage
-        self._sheet = lru_cache(maxsize=4)(self._load_sheet)  # a run's sheet never changes
+        self._review_set = lru_cache(maxsize=4)(self._load_review_set)  # it never changes
 
     def check_exists(self, run: str) -> None:
         with self._database.reading() as connection:
             _check_exists(connection, run)
 
-    def open(self, run: str) -> tuple[Sheet, Review]:
+    def open(self, run: str) -> tuple[ReviewSet, Review]:
         with self._database.reading() as connection:
             return self._open(connection, run)
 
     def decide(
         self, run: str, action: Action, seen: int, reviewer: str | None
-    ) -> tuple[Sheet, Review]:
-        self.open(run)  # so that the sheet is not fetched while the lock is held
+    ) -> tuple[ReviewSet, Review]:
+        self.open(run)  # so that the review set is not fetched while the lock is held
         with self._database.writing() as connection:
-            sheet, review = self._open(connection, run)
+            review_set, review = self._open(connection, run)
             decision = review.decide(action, seen)
             row = {"action": action.model_dump(), "reviewer": reviewer, "created": time.time()}
             connection.execute(decisions.insert().values(run=run, number=decision.number, **row))
             followers = [  # a merged candidate shares its holder's rejection
                 id for id, one in review.groups.items() if review.holder(one).id in decision.before
             ]
-            record_lessons(connection, run, sheet.contents, review, {*decision.before, *followers})
-        return sheet, review
+            record_lessons(
+                connection, run, review_set.contents, review, {*decision.before, *followers}
+            )
+        return review_set, review
 
     def signatures(self, run: str) -> dict[int, tuple[str | None, float]]:
         """Who made each decision, and when, by its number."""
@@ -96,17 +98,19 @@ class Runs:
             connection.execute(lessons.delete().where(doomed))
             connection.execute(jobs.delete().where(jobs.c.id == run))
         self._storage.delete(f"runs/{run}")
-        self._sheet.cache_clear()
+        self._review_set.cache_clear()
 
-    def _open(self, connection: sa.Connection, run: str) -> tuple[Sheet, Review]:
+    def _open(self, connection: sa.Connection, run: str) -> tuple[ReviewSet, Review]:
         _check_exists(connection, run)
         made = sa.select(decisions.c.action).where(decisions.c.run == run).order_by("number")
-        sheet = self._sheet(run)
-        return sheet, Review(sheet.contents, map(ACTION.validate_python, connection.scalars(made)))
+        review_set = self._review_set(run)
+        return review_set, Review(
+            review_set.contents, map(ACTION.validate_python, connection.scalars(made))
+        )
 
-    def _load_sheet(self, run: str) -> Sheet:
-        with self._storage.open(run_key(run, SHEET)) as file:
-            return Sheet.load(file)
+    def _load_review_set(self, run: str) -> ReviewSet:
+        with self._storage.open(run_key(run, REVIEW_SET)) as file:
+            return ReviewSet.load(file)
 
     def _lessons(self, condition: sa.ColumnElement[bool]) -> list[tuple[bool, Lesson]]:
         query = lessons.select().where(condition).order_by("updated", "run", "candidate")

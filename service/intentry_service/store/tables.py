@@ -46,7 +46,7 @@ lessons = sa.Table(
     sa.Column("updated", sa.Double, nullable=False),
 )
 
-# The bundles that have been published to the shelf.
+# The bundles that have been published to the registry.
 models = sa.Table(
     "models",
     metadata,

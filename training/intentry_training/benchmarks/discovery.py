@@ -39,7 +39,7 @@ _COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Trial:
+class DiscoveryTrial:
     """A bot that lacks a quarter of a data set's intents, and a log that has them all."""
 
     key: str
@@ -47,7 +47,9 @@ class Trial:
     log: list[Example]
 
     @classmethod
-    def of(cls, dataset: str, data: Path | None, seed: int, *, tuning: bool = False) -> "Trial":
+    def of(
+        cls, dataset: str, data: Path | None, seed: int, *, tuning: bool = False
+    ) -> "DiscoveryTrial":
         """The log is the test split or, for `tuning`, as many rows held out of the train split."""
         rng = np.random.default_rng(seed)
         rows, log = load(dataset, "train", data), load(dataset, "test", data)
@@ -70,7 +72,10 @@ class Trial:
 
 
 def measure_discovery(
-    draws: Mapping[str, Sequence[Trial]], out: Path, bertopic: Path | None, progress: Progress
+    draws: Mapping[str, Sequence[DiscoveryTrial]],
+    out: Path,
+    bertopic: Path | None,
+    progress: Progress,
 ) -> str:
     """A Markdown table of means over each data set's draws.
 
@@ -78,7 +83,7 @@ def measure_discovery(
     """
     results = Results(out / "discovery")
 
-    def ours(trial: Trial) -> dict[str, float]:
+    def ours(trial: DiscoveryTrial) -> dict[str, float]:
         detector = Detector(trial.bundle(results.folder, progress))
         namer = Namer.from_bundle(detector.bundle, detector.encoder)
         found = discover(detector, namer, [LogRecord(row.text) for row in trial.log])
@@ -93,10 +98,10 @@ def measure_discovery(
     def topics(texts: tuple[str, ...], python: Path) -> list[int]:
         return run_bertopic(python, texts).topics
 
-    def theirs(python: Path, trial: Trial) -> dict[str, float]:
+    def theirs(python: Path, trial: DiscoveryTrial) -> dict[str, float]:
         return score(trial, topics(tuple(row.text for row in trial.log), python))
 
-    methods: dict[str, Callable[[Trial], dict[str, float]]] = {"Intentry": ours}
+    methods: dict[str, Callable[[DiscoveryTrial], dict[str, float]]] = {"Intentry": ours}
     if bertopic:
         methods["BERTopic"] = partial(theirs, bertopic)
 
@@ -111,7 +116,7 @@ def measure_discovery(
     return markdown_table(header, (line(*pair) for pair in product(draws, methods)))
 
 
-def score(trial: Trial, groups: Sequence[int]) -> dict[str, float]:
+def score(trial: DiscoveryTrial, groups: Sequence[int]) -> dict[str, float]:
     """`groups` has a candidate's number, or -1, for each row of the log.
 
     A candidate belongs to its commonest intent, and recovers it if that share is high enough.

@@ -23,7 +23,7 @@ from intentry.errors import InputError
 from intentry.naming.namer import Namer
 from intentry.progress import Progress
 from intentry.review.run_folder import write_run
-from intentry_training.benchmarks.discovery import Trial
+from intentry_training.benchmarks.discovery import DiscoveryTrial
 from intentry_training.benchmarks.discovery_bertopic import run_bertopic
 from intentry_training.benchmarks.results import Results, markdown_table
 from intentry_training.datasets import load
@@ -55,7 +55,7 @@ def measure_scale(
     progress: Progress,
 ) -> str:
     """A Markdown table, in seconds. `bertopic` is the Python of an environment that has it."""
-    results, trial = Results(out / "discovery"), Trial.of(_DATASET, data, seed=0)
+    results, trial = Results(out / "discovery"), DiscoveryTrial.of(_DATASET, data, seed=0)
     originals = [
         row.text for part in ("train", "dev", "test") for row in load(_DATASET, part, data)
     ]

@@ -11,9 +11,9 @@ from intentry.naming.namer import Namer
 from intentry.review.actions import Accept, Answer
 from intentry.review.decisions import Review
 from intentry.review.lessons import accepted_examples, lesson_of
-from intentry.review.merger import Expert, Question
+from intentry.review.merger import Expert, MergeQuestion
 from intentry.review.questions import next_question
-from intentry.review.sheet import Sheet, make_sheet
+from intentry.review.review_set import ReviewSet, make_sheet
 
 _FEWEST_EXAMPLES = 5  # of a candidate that is accepted
 
@@ -27,7 +27,7 @@ class Oracle:
         """Answers the merger, taking each cluster for the commonest intent among its texts."""
         intents = list(map(self._commonest, clusters))
 
-        def answer(question: Question) -> Collection[int]:
+        def answer(question: MergeQuestion) -> Collection[int]:
             self.questions += 1
             return [one for one in question.options if intents[one] == intents[question.query]]
 
@@ -36,26 +36,26 @@ class Oracle:
     def review(self, detector: Detector, logs: Sequence[LogRecord]) -> list[Example]:
         """The examples that the page's guided merge gives, if the candidates are then accepted."""
         namer = Namer.from_bundle(detector.bundle, detector.encoder)
-        sheet = make_sheet(discover(detector, namer, logs))
-        review = Review(sheet.contents)
-        while answer := self._next_answer(sheet, review):
+        review_set = make_sheet(discover(detector, namer, logs))
+        review = Review(review_set.contents)
+        while answer := self._next_answer(review_set, review):
             review.decide(answer)
             self.questions += 1
         for group in list(review.groups.values()):
             if group.verdict == "open" and len(group.kept) >= _FEWEST_EXAMPLES:
                 review.decide(Accept(candidate=group.id))
         groups = review.groups.values()
-        return accepted_examples(lesson_of(sheet.contents, review, group) for group in groups)
+        return accepted_examples(lesson_of(review_set.contents, review, group) for group in groups)
 
-    def _next_answer(self, sheet: Sheet, review: Review) -> Answer | None:
-        if not (question := next_question(sheet, review)):
+    def _next_answer(self, review_set: ReviewSet, review: Review) -> Answer | None:
+        if not (question := next_question(review_set, review)):
             return None
 
         def intent(id: str, messages: list[int] | None = None) -> str | None:
             if id in review.intents:
                 return review.intents[id]
             listed = messages or review.groups[id].kept
-            return self._commonest([sheet.contents.entries[one].text for one in listed])
+            return self._commonest([review_set.contents.entries[one].text for one in listed])
 
         part, own = question.messages, intent(question.candidate, question.messages)
         chosen = [option for option in question.options if intent(option) == own]

@@ -33,14 +33,14 @@ def prepare_namer(name: str, progress: Progress = silent) -> Path:
     return folder
 
 
-def _fingerprint(source: models.Source) -> str:
+def _fingerprint(source: models.NamerSource) -> str:
     folders = [Path(source.base), *([source.adapter] if source.adapter else [])]
     weights = [path for folder in folders for path in sorted(folder.glob("*.safetensors"))]
     parts = " ".join([source.base, DEFAULT_ENCODER, *map(sha256_of, weights)])
     return hashlib.sha256(parts.encode()).hexdigest()[:12]
 
 
-def _convert(source: models.Source, out: Path, progress: Progress) -> None:
+def _convert(source: models.NamerSource, out: Path, progress: Progress) -> None:
     import torch
     from ctranslate2.converters import TransformersConverter
 

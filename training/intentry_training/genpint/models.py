@@ -17,7 +17,7 @@ _SHIPPED_ADAPTERS = Path(__file__).parent / "adapters"
 
 
 @dataclass(frozen=True)
-class Source:
+class NamerSource:
     base: str  # a hub name or a folder
     adapter: Path | None = None
 
@@ -26,19 +26,19 @@ def base_model(name: str) -> str:
     return f"google/flan-t5-{name}" if name in SIZES else name
 
 
-def find(name: str) -> Source:
+def find(name: str) -> NamerSource:
     """A size comes with the adapter that ships for it, if any; a hub name is taken as it is."""
     name = _DEFAULT_SIZE if name == "default" else name
     folder = _SHIPPED_ADAPTERS / name if name in SIZES else Path(name)
     if (folder / ADAPTER_CONFIG).is_file():
         config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
-        return Source(config["base_model_name_or_path"], folder)
+        return NamerSource(config["base_model_name_or_path"], folder)
     if folder.is_dir() and not (folder / "config.json").is_file():
         raise InputError(
             f"{folder} holds no finished naming model. Give the folder that `intentry tune-namer "
             "--out` wrote; if that run was interrupted, run it again to finish it."
         )
-    return Source(base_model(name))
+    return NamerSource(base_model(name))
 
 
 def download(base: str, progress: Progress) -> None:

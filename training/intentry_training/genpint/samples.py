@@ -19,12 +19,14 @@ _TRIES_FOR_A_HARD_QUERY = 3
 
 
 @dataclass(frozen=True)
-class Sample:
+class TuningSample:
     prompt: str
     answer: str
 
 
-def draw_samples(tasks: Sequence[Task], encoder: Encoder, settings: TuneSettings) -> list[Sample]:
+def draw_samples(
+    tasks: Sequence[Task], encoder: Encoder, settings: TuneSettings
+) -> list[TuningSample]:
     random = Random(settings.seed)
     questions = _Questions(tasks, encoder, settings, random)
     intents = [intent for task in tasks for intent in task]
@@ -35,10 +37,10 @@ def draw_samples(tasks: Sequence[Task], encoder: Encoder, settings: TuneSettings
     ]
 
 
-def _naming(intent: Intent, random: Random) -> Sample:
+def _naming(intent: Intent, random: Random) -> TuningSample:
     size = min(random.choice(_MESSAGES_IN_A_SET), len(intent.texts))
     texts = random.sample(intent.texts, size)
-    return Sample(naming_prompt(texts, random.randrange(_PARAPHRASES)), intent.name)
+    return TuningSample(naming_prompt(texts, random.randrange(_PARAPHRASES)), intent.name)
 
 
 class _Questions:
@@ -52,11 +54,11 @@ class _Questions:
         self._intents = [(task, intent) for task in tasks for intent in task]
         self._weights = [math.log1p(len(intent.texts)) for _, intent in self._intents]
 
-    def draw(self) -> Sample:
+    def draw(self) -> TuningSample:
         tries = self._random.choices(self._intents, self._weights, k=_TRIES_FOR_A_HARD_QUERY)
         return min((self._question(*pair) for pair in tries), key=lambda pair: pair[0])[1]
 
-    def _question(self, task: Task, intent: Intent) -> tuple[float, Sample]:
+    def _question(self, task: Task, intent: Intent) -> tuple[float, TuningSample]:
         """The encoder's lead for the right answer, and the question."""
         random = self._random
         terse = random.random() < 0.5
@@ -74,4 +76,6 @@ class _Questions:
         random.shuffle(options)
         random.shuffle(demonstrations)
         prompt = choice_prompt(query, options, demonstrations, random.randrange(_PARAPHRASES))
-        return fit[answer] - max(map(fit.__getitem__, rivals), default=0), Sample(prompt, answer)
+        return fit[answer] - max(map(fit.__getitem__, rivals), default=0), TuningSample(
+            prompt, answer
+        )

@@ -19,7 +19,7 @@ from intentry.progress import Progress, silent
 from intentry_training.dsscc.corpus import fastest_dtype
 from intentry_training.export.frozen import frozen_encoder
 from intentry_training.genpint import models
-from intentry_training.genpint.samples import Sample, draw_samples
+from intentry_training.genpint.samples import TuningSample, draw_samples
 from intentry_training.genpint.settings import TuneSettings
 from intentry_training.genpint.tasks import Task
 
@@ -152,7 +152,9 @@ def _adapter(layers: int) -> LoraConfig:
     return LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=modules)
 
 
-def _batches(samples: list[Sample], tokenizer: Any, settings: TuneSettings) -> list[list[Sample]]:
+def _batches(
+    samples: list[TuningSample], tokenizer: Any, settings: TuneSettings
+) -> list[list[TuningSample]]:
     """Prompts of like length go together, so that little of a batch is padding."""
     ordered = sorted(samples, key=lambda sample: len(tokenizer.tokenize(sample.prompt)))
     batches = [ordered[at : at + settings.batch] for at in range(0, len(ordered), settings.batch)]
@@ -160,7 +162,7 @@ def _batches(samples: list[Sample], tokenizer: Any, settings: TuneSettings) -> l
     return batches
 
 
-def _tensors(batch: list[Sample], tokenizer: Any) -> Any:
+def _tensors(batch: list[TuningSample], tokenizer: Any) -> Any:
     # Widths are rounded up because oneDNN keeps kernels, and their memory, for every shape.
     shape = {"padding": True, "pad_to_multiple_of": 4, "return_tensors": "pt"}
     prompts = [sample.prompt for sample in batch]

@@ -28,7 +28,7 @@ _NUMBERS, _PUNCTUATION = re.compile(r"\d+"), re.compile(r"[\s.,;:!?'\"()-]+")
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     intents: list[str]
     examples: list[Example]  # masked and distinct: out-of-scope ones first, then by intent
     logs: list[str]  # masked, distinct and readable
@@ -52,7 +52,7 @@ class Material:
 
 def gather(
     examples: Sequence[Example], logs: Iterable[LogRecord] | None, vocabulary: Vocabulary
-) -> Material:
+) -> TrainingData:
     """The result does not depend on the order of the rows."""
     masked = [Example(_clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
     distinct = sorted(set(masked), key=lambda e: (e.intent is not None, e.intent, e.text))
@@ -85,7 +85,7 @@ def gather(
         usable = []
     if not intents and not usable:
         raise InputError(" ".join(["Nothing to train on: no example has an intent.", *warnings]))
-    return Material(intents, distinct, usable, warnings)
+    return TrainingData(intents, distinct, usable, warnings)
 
 
 def gibberish() -> list[str]:

@@ -46,7 +46,7 @@ _CONTENTS = TypeAdapter(Contents)
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ReviewSet:
     contents: Contents
     embeddings: np.ndarray  # float16, one for each entry
     intent_centres: Floats  # one for each of `findings.intents`
@@ -56,13 +56,13 @@ class Sheet:
         np.savez(file, contents=contents, embeddings=self.embeddings, centres=self.intent_centres)
 
     @classmethod
-    def load(cls, file: IO[bytes]) -> "Sheet":
+    def load(cls, file: IO[bytes]) -> "ReviewSet":
         with np.load(file, allow_pickle=False) as arrays:
             contents = _CONTENTS.validate_json(arrays["contents"].tobytes())
             return cls(contents, arrays["embeddings"], arrays["centres"])
 
 
-def make_sheet(discovery: Discovery) -> Sheet:
+def make_sheet(discovery: Discovery) -> ReviewSet:
     findings = discovery.findings
     ids = [cluster.id for cluster in findings.intents] + [one.id for one in findings.clusters]
     sizes = [cluster.size for cluster in findings.intents] + [one.size for one in findings.clusters]
@@ -86,7 +86,7 @@ def make_sheet(discovery: Discovery) -> Sheet:
         )
         messages.extend(listed.tolist())
     centres = discovery.centres[: len(findings.intents)]
-    return Sheet(contents, discovery.embeddings[messages], centres)
+    return ReviewSet(contents, discovery.embeddings[messages], centres)
 
 
 def _choose_listed(counts: Ints) -> np.ndarray:

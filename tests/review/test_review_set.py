@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from intentry.data.records import Example, LogRecord
-from intentry.review import sheet as sheets
+from intentry.review import review_set as sheets
 from intentry.review.decisions import Review
 from intentry.review.layout import lay_out
 from intentry.review.lessons import hold_out
