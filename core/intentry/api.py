@@ -33,7 +33,7 @@ class Model:
         """A result for each text, in order."""
         return self._detector.detect(as_texts(texts), top_k)
 
-    def discover(self, logs: Logs, progress: Progress = silent) -> "Discovery":
+    def discover(self, logs: Logs, progress: Progress = silent) -> Discovery:
         """Find and name the intents that the model lacks."""
         from intentry.discovery.discover import discover
 
@@ -42,7 +42,7 @@ class Model:
             self._detector, self._namer, records, device=self._device, progress=progress
         )
 
-    def name(self, texts: Iterable[str]) -> "Name":
+    def name(self, texts: Iterable[str]) -> Name:
         """Name the intent that the texts share."""
         return self._namer.name(as_texts(texts))
 
@@ -62,7 +62,7 @@ class Model:
         return evaluate(self._detector, as_examples(examples), progress)
 
     @cached_property
-    def _namer(self) -> "Namer":
+    def _namer(self) -> Namer:
         from intentry.naming.namer import Namer
 
         return Namer.from_bundle(self.bundle, self._detector.encoder, self._device)

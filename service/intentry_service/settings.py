@@ -76,7 +76,7 @@ class Settings(BaseSettings):
     log_format: Literal["auto", "json", "text"] = "auto"
 
     @classmethod
-    def read(cls, **given: Any) -> "Settings":
+    def read(cls, **given: Any) -> Settings:
         """From the environment, with `given` taking precedence."""
         try:
             return cls(**given)

@@ -29,7 +29,7 @@ def server(small_bundle_path, detector, tmp_path):
     test_set = tmp_path / "test.csv"
     answers = [result.intent for result in detector.detect(GIFT_CARD)]
     with test_set.open("w", newline="") as file:
-        write_examples(file, map(Example, GIFT_CARD, answers), "csv")
+        write_examples(file, map(Example, GIFT_CARD, answers, strict=False), "csv")
     with Server(small_bundle_path, tmp_path, test_set=test_set, workers=2) as server:
         yield server
 

@@ -94,7 +94,7 @@ def calibrate(
     }
 
 
-def _margin(leads: Floats, share: float) -> float:
+def _margin(leads: np.ndarray, share: float) -> float:
     """The least lead, from 0, that no more than `share` of the held-out rows pass."""
     return max(0.0, float(np.sort(leads)[::-1][int(share * len(leads))]) + 1e-4)
 

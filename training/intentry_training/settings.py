@@ -24,7 +24,7 @@ class TrainSettings:
     namer: str | None = "default"  # None leaves FlanT5 out of the bundle
 
     @classmethod
-    def following(cls, previous: "Bundle | None", **given: Any) -> "TrainSettings":
+    def following(cls, previous: Bundle | None, **given: Any) -> TrainSettings:
         """`given`, over the settings of `previous` that do not depend on its data or machine."""
         earlier = previous.manifest.settings if previous else {}
         kept = {name: earlier[name] for name in earlier.keys() - {"clusters", "device"}}

@@ -34,10 +34,10 @@ def discovery(
     data: DataFolder = None,
 ) -> None:
     """Train on 75% of the intents, and count how many of the rest discovery finds."""
-    from intentry_training.benchmarks.discovery import DATASETS, Trial, measure_discovery
+    from intentry_training.benchmarks.discovery import DATASETS, DiscoveryTrial, measure_discovery
 
     draws = {
-        name: [Trial.of(name, data, seed, tuning=tuning) for seed in range(seeds)]
+        name: [DiscoveryTrial.of(name, data, seed, tuning=tuning) for seed in range(seeds)]
         for name in dataset or DATASETS
     }
     with progress_display() as progress:

@@ -62,7 +62,7 @@ def discover(
     say(f"Open {out / 'report.html'} to see them all.")
 
 
-def _show(findings: "Findings") -> None:
+def _show(findings: Findings) -> None:
     from intentry.data.tally import counted
 
     coverage, candidates = findings.coverage, findings.clusters
@@ -76,7 +76,7 @@ def _show(findings: "Findings") -> None:
         print(_line(candidate), flush=True)
 
 
-def _line(candidate: "Candidate") -> str:
+def _line(candidate: Candidate) -> str:
     remarks = [candidate.trend, *["filler"] * candidate.filler, *["weak name"] * candidate.weak]
     example = candidate.typical[0].text[:_EXAMPLE_WIDTH]
     # repr(), so that a message cannot send the terminal an escape sequence.

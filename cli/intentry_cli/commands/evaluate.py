@@ -85,7 +85,7 @@ def evaluate(
         raise typer.Exit(1)
 
 
-def _bundle(paths: list[Path]) -> "Bundle | None":
+def _bundle(paths: list[Path]) -> Bundle | None:
     from intentry.detection.bundle import CLUSTERS, MANIFEST, Bundle
 
     if len(paths) > 2:
@@ -95,7 +95,7 @@ def _bundle(paths: list[Path]) -> "Bundle | None":
     return Bundle.open(paths[0]) if len(paths) == 2 else None
 
 
-def _on_test_set(bundle: "Bundle", examples: list[Example], device: DeviceChoice) -> Evaluation:
+def _on_test_set(bundle: Bundle, examples: list[Example], device: DeviceChoice) -> Evaluation:
     from intentry.detection.detector import Detector
     from intentry.evaluation.evaluate import evaluate as evaluate_model
 

@@ -80,7 +80,7 @@ def _messages(file: Path, text_column: str | None) -> list[str]:
     return texts
 
 
-def _namer(model: Path, device: DeviceChoice) -> "Namer":
+def _namer(model: Path, device: DeviceChoice) -> Namer:
     from intentry.detection.bundle import Bundle
     from intentry.detection.encoder import Encoder
     from intentry.naming.namer import Namer

@@ -97,7 +97,7 @@ def train(
     _report(bundle)
 
 
-def _report(bundle: "Bundle") -> None:
+def _report(bundle: Bundle) -> None:
     for warning in bundle.manifest.warnings:
         say(f"Warning: {warning}")
     candidates = bundle.clusters[len(bundle.intents) :]

@@ -45,7 +45,7 @@ def _count_under(
     points: Floats,
     untrained: Floats,
     labels: Ints,
-    by_labelled: Floats,
+    by_labelled: np.ndarray,
     rng: np.random.Generator,
 ) -> int:
     """by_labelled: the share of each row's neighbours that have a label."""
@@ -60,7 +60,7 @@ def _count_under(
     return int(np.clip(by_size, distinct, most))
 
 
-def _explained(clusters: Ints, by_labelled: Floats, labels: Ints, count: int) -> np.ndarray:
+def _explained(clusters: Ints, by_labelled: np.ndarray, labels: Ints, count: int) -> np.ndarray:
     """Which clusters are known intents, or pieces of them: labelled rows lie among their rows."""
     known, own = int(labels.max()) + 1, clusters[labels < 0]
     sizes = np.bincount(own, minlength=count).clip(1)
@@ -76,7 +76,7 @@ def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> in
     piece = np.unique(kmeans(smooth, seeds, np.full(len(points), -1), 3), return_inverse=True)[1]
     if piece.max() < 1:
         return 1
-    tree = linkage(unit(cluster_sums(smooth, piece, piece.max() + 1)), "ward")
+    tree = linkage(unit(cluster_sums(smooth, piece, int(piece.max()) + 1)), "ward")
     counts = np.unique(np.geomspace(2, max(2, min(500, len(points) // _FEWEST_ROWS)), 60).round())
     cuts = [fcluster(tree, count, "maxclust")[piece] - 1 for count in counts]
     scores = np.array([silhouette(points, cut) for cut in cuts])

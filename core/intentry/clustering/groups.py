@@ -16,7 +16,7 @@ class Group:
     centre: Floats
 
     @classmethod
-    def of(cls, members: Ints, embeddings: np.ndarray) -> "Group":
+    def of(cls, members: Ints, embeddings: np.ndarray) -> Group:
         centre = unit(embeddings[evenly(members, _CHUNK)].sum(0, dtype=np.float32))
         parts = np.array_split(members, -(-len(members) // _CHUNK))
         similarities = np.concatenate([embeddings[part] @ centre for part in parts])

@@ -38,7 +38,7 @@ def group(points: Floats, alike: float) -> Ints:
     """Each point's group. Memory is quadratic, so give a few thousand points at most."""
     neighbours = nearest(points, points, _LINKS + 1)[1]
     groups = _pieces(points, neighbours[:, : _NEIGHBOURS + 1])
-    count = groups.max() + 1
+    count = int(groups.max()) + 1
     sums, sizes = cluster_sums(points, groups, count), np.bincount(groups)
     centres, links = unit(sums), np.zeros((count, count))
     np.add.at(links, (groups[:, None], groups[neighbours[:, 1:]]), 1 / (2 * _LINKS))
@@ -65,7 +65,7 @@ def group(points: Floats, alike: float) -> Ints:
         for totals in (sums, sizes, links, links.T):
             totals[keep] += totals[drop]
         centres[keep], sizes[drop] = unit(sums[keep]), 0
-        table[keep] = table[:, keep] = affinities(keep)
+        table[keep] = table[:, keep] = affinities(int(keep))
         table[drop] = table[:, drop] = -1
     return groups
 

@@ -136,7 +136,7 @@ class _Rewindable:
         self._lines = iter(lines)
         self._returned: list[str] = []
 
-    def __iter__(self) -> "_Rewindable":
+    def __iter__(self) -> _Rewindable:
         return self
 
     def __next__(self) -> str:

@@ -51,5 +51,5 @@ def _field(parent: Any, key: str) -> Any:
 def _time(seconds: Any) -> Any:
     try:
         return datetime.fromtimestamp(float(seconds), UTC).isoformat()
-    except (TypeError, ValueError, OverflowError, OSError):
+    except TypeError, ValueError, OverflowError, OSError:
         return seconds

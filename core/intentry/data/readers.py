@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from intentry.data import limits
 from intentry.data.columns import Wanted
@@ -15,10 +14,8 @@ from intentry.data.rows import examples_in, records_in
 from intentry.data.tally import Tally
 from intentry.errors import InputError, LimitError
 
-Row = TypeVar("Row", Example, LogRecord)
 
-
-class Reading(Generic[Row]):
+class Reading[Row: (Example, LogRecord)]:
     """The rows of one input. It can be iterated again; a log is then read again."""
 
     def __init__(self, rows: Callable[[], Iterable[Row]], summary: Callable[[], str]) -> None:

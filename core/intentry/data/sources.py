@@ -31,7 +31,7 @@ class Source:
     opener: Callable[[], IO[bytes]]
 
     @classmethod
-    def of_file(cls, path: Path, name: str) -> "Source":
+    def of_file(cls, path: Path, name: str) -> Source:
         size = path.stat().st_size
         if size > limits.MAX_FILE_BYTES:
             raise LimitError(
@@ -92,7 +92,7 @@ class Source:
                     raise row_too_long(f"{self.name}, line {number}")
                 yield line
 
-    def gunzipped(self) -> "Source":
+    def gunzipped(self) -> Source:
         @contextmanager
         def unpack() -> Iterator[gzip.GzipFile]:
             with self.opener() as packed, gzip.open(packed) as file:

@@ -46,7 +46,7 @@ class Bundle:
     manifest: Manifest
 
     @classmethod
-    def open(cls, path: str | Path) -> "Bundle":
+    def open(cls, path: str | Path) -> Bundle:
         """Read the manifest, and check that every file that it lists is there."""
         bundle = cls(Path(path), _read_manifest(Path(path)))
         for name in bundle.manifest.files:

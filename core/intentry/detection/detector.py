@@ -33,7 +33,7 @@ class Detector:
     @classmethod
     def load(
         cls, path: str | Path, device: DeviceChoice = "auto", threads: int | None = None
-    ) -> "Detector":
+    ) -> Detector:
         return cls(Bundle.open(path), device, threads)
 
     def detect(

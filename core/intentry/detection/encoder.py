@@ -48,7 +48,7 @@ class Encoder:
     @classmethod
     def from_bundle(
         cls, bundle: Bundle, device: DeviceChoice = "auto", threads: int | None = None
-    ) -> "Encoder":
+    ) -> Encoder:
         """`threads` is the number of cores that a large batch may use: by default, all."""
         chosen = encoder_device(device)
         return cls(bundle.file(GRAPHS[chosen]), bundle.file(TOKENIZER), chosen, threads)

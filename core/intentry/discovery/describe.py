@@ -106,7 +106,8 @@ def messages(log: Log, places: Ints) -> list[Message]:
 def tally(numbers: Ints, names: Sequence[str]) -> dict[str, int]:
     """How often each name's number occurs, commonest first. Negative numbers are left out."""
     counts = np.bincount(numbers[numbers >= 0])
-    return {names[n]: int(counts[n]) for n in np.argsort(-counts, kind="stable") if counts[n]}
+    order = np.argsort(-counts, kind="stable").tolist()
+    return {names[n]: int(counts[n]) for n in order if counts[n]}
 
 
 def _demand(rows: np.ndarray, handled: np.ndarray) -> float:

@@ -52,7 +52,7 @@ class Log:
         np.savez(file, rows=self.rows, words=np.frombuffer(words, np.uint8))
 
     @classmethod
-    def load(cls, file: IO[bytes]) -> "Log":
+    def load(cls, file: IO[bytes]) -> Log:
         with np.load(file, allow_pickle=False) as arrays:
             texts, bot_intents = json.loads(arrays["words"].tobytes())
             return cls(texts, arrays["rows"], bot_intents)
@@ -114,5 +114,5 @@ def _seconds(timestamp: str | None) -> float:
         else:
             moment = datetime.fromisoformat(timestamp)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return math.nan

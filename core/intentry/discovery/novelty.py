@@ -25,7 +25,7 @@ def novelty(points: Floats, examples: Floats, labels: Ints) -> Floats:
     among_examples = nearest(examples, examples, _NEAR + 1)[0][:, 1:].mean(1)
     examples_to_log = nearest(points, examples, _NEAR)[0].mean(1)
 
-    def of_nearby_intents(values: Floats) -> Floats:
+    def of_nearby_intents(values: Floats) -> np.ndarray:
         means = np.bincount(labels, values) / np.maximum(np.bincount(labels), 1)
         return means[labels[near]].mean(1)
 

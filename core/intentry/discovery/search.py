@@ -84,7 +84,8 @@ def find_groups(
     for start in range(0, len(usable), _CHUNK):
         messages = usable[start : start + _CHUNK]
         chunk = space(embeddings[messages])
-        cosines, closest = (column[:, 0] for column in nearest(centres, chunk, 1))
+        similarities, rows = nearest(centres, chunk, 1)
+        cosines, closest = similarities[:, 0], rows[:, 0]
         near = np.flatnonzero(cosines >= floors[closest])
         joining = near[excess[nearest(points, chunk[near], 1)[1][:, 0]] > 0]
         numbers[messages[joining]] = closest[joining]

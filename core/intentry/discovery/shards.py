@@ -26,7 +26,7 @@ class Shard:
         np.savez(file, embeddings=self.embeddings, answers=self.answers)
 
     @classmethod
-    def load(cls, file: IO[bytes]) -> "Shard":
+    def load(cls, file: IO[bytes]) -> Shard:
         with np.load(file, allow_pickle=False) as arrays:
             return cls(**arrays)
 

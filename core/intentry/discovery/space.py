@@ -16,7 +16,7 @@ class Space:
     origin: Floats
 
     @classmethod
-    def of(cls, vectors: Vectors) -> "Space":
+    def of(cls, vectors: Vectors) -> Space:
         return cls(vectors.centres.sum(0) / (len(vectors.centres) + _PRIOR_CLUSTERS))
 
     def __call__(self, embeddings: np.ndarray) -> Floats:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -24,8 +23,6 @@ _WRONG_LABEL_LEAD = 0.25
 _OVERLAP_SHARE = 0.1
 _OVERLAP_EXAMPLES = 3
 _FEWEST_TO_JUDGE = 3  # examples of an intent, so that the others can speak for it
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,7 @@ def check(examples: Iterable[Example], encoder: Encoder, progress: Progress = si
     )
 
 
-def _groups(keyed: Iterable[tuple[str, Item]]) -> list[list[Item]]:
+def _groups[Item](keyed: Iterable[tuple[str, Item]]) -> list[list[Item]]:
     groups: dict[str, list[Item]] = {}
     for key, item in keyed:
         groups.setdefault(key, []).append(item)
@@ -107,7 +104,7 @@ def _near_conflicts(examples: Sequence[Example], embeddings: Floats) -> list[Nea
     similarities, neighbours = nearest(embeddings, embeddings, _NEIGHBOURS + 1)
     pairs = {}
     for row, place in np.argwhere(similarities >= _NEARLY_THE_SAME):
-        first, second = sorted((row, neighbours[row, place]))
+        first, second = sorted((int(row), int(neighbours[row, place])))
         if examples[first].intent != examples[second].intent:
             similarity = round(float(similarities[row, place]), 3)
             pairs[first, second] = NearConflict([examples[first], examples[second]], similarity)

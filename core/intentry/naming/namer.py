@@ -56,7 +56,7 @@ class Namer:
         encoder: Encoder,
         device: DeviceChoice = "auto",
         threads: int | None = None,
-    ) -> "Namer":
+    ) -> Namer:
         has_namer = any(name.startswith(f"{NAMER}/") for name in bundle.manifest.files)
         folder = bundle.namer_folder() if has_namer else None
         centres = bundle.vectors.centres[: len(bundle.intents)]

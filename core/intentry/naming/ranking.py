@@ -35,7 +35,7 @@ class Sample:
     centre: Floats
 
     @classmethod
-    def of(cls, texts: Sequence[str], encoder: Encoder) -> "Sample":
+    def of(cls, texts: Sequence[str], encoder: Encoder) -> Sample:
         if not any(map(str.strip, texts)):
             raise InputError("Expected at least one message with text to name, but got none.")
         distinct = list(dict.fromkeys(filter(str.strip, texts)))

@@ -36,7 +36,7 @@ class Style:
     case: Case = "lower"
 
     @classmethod
-    def of(cls, labels: Iterable[str]) -> "Style":
+    def of(cls, labels: Iterable[str]) -> Style:
         """The commonest style among the labels of several words; snake_case if there are none."""
         styles = Counter(_style_of(label) for label in labels if " " in spoken(label))
         return styles.most_common(1)[0][0] if styles else cls()

@@ -62,7 +62,7 @@ def merge_clusters(
     questions = fruitless = 0
     while fruitless < PATIENCE:
         alive = np.unique(ended_in)
-        place = np.searchsorted(alive, ended_in)
+        place = np.searchsorted(alive, ended_in).tolist()
         pairs = [(place[one], place[other]) for one, other in apart]
         found = next_question(sums[alive], alive < known, pairs, rng=rng)
         if found is None:

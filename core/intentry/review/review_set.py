@@ -56,7 +56,7 @@ class ReviewSet:
         np.savez(file, contents=contents, embeddings=self.embeddings, centres=self.intent_centres)
 
     @classmethod
-    def load(cls, file: IO[bytes]) -> "ReviewSet":
+    def load(cls, file: IO[bytes]) -> ReviewSet:
         with np.load(file, allow_pickle=False) as arrays:
             contents = _CONTENTS.validate_json(arrays["contents"].tobytes())
             return cls(contents, arrays["embeddings"], arrays["centres"])

@@ -5,13 +5,11 @@ import contextvars
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import TypeVar
 
 from intentry.progress import Progress
 from intentry_service import metrics
 from intentry_service.errors import ApiError
 
-Outcome = TypeVar("Outcome")
 _AT_ONCE = 2  # each uses every core; the second keeps /name from waiting out a long /discover
 
 
@@ -23,7 +21,7 @@ class BoundedExecutor:
         self._depth = metrics.QUEUE_DEPTH.labels("worker")
         self._shed = metrics.SHED.labels("worker")
 
-    async def run(self, work: Callable[[Progress], Outcome]) -> Outcome:
+    async def run[Outcome](self, work: Callable[[Progress], Outcome]) -> Outcome:
         """Once the request has run out of time, `work` is stopped at its next progress report."""
         if self._taken >= self._capacity:
             self._shed.inc()

@@ -5,7 +5,6 @@ import ctypes
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from intentry.detection.bundle import Bundle
 from intentry.errors import IntentryError
@@ -13,11 +12,10 @@ from intentry_service import metrics
 from intentry_service.bots.registry import Registry
 from intentry_service.logs import log
 
-Loaded = TypeVar("Loaded")
 _SECONDS_BEFORE_RETRY = 30
 
 
-class LoadedModel(Generic[Loaded]):
+class LoadedModel[Loaded]:
     """`current` is replaced in one assignment, once its successor is warm.
 
     Read it once for a request or a job, and keep what you read.

@@ -22,7 +22,7 @@ class ModelRecord:
     replaced: str | None = None
 
     @classmethod
-    def of(cls, bundle: Bundle, comparison: Comparison | None = None) -> "ModelRecord":
+    def of(cls, bundle: Bundle, comparison: Comparison | None = None) -> ModelRecord:
         return cls(bundle.version, bundle.manifest.created.timestamp(), bundle.intents, comparison)
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
 
 from intentry.data.redaction import mask
 from intentry.errors import IntentryError
@@ -22,7 +21,6 @@ from intentry_service.store.jobs import Job, Jobs
 from intentry_service.store.runs import Runs
 from intentry_service.store.storage import Storage
 
-Outcome = TypeVar("Outcome")
 JOB_ID = r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{10}$"
 UPLOADS, WORK, SCRATCH = "uploads", "work", "scratch"  # each holds a folder for each job
 _ID_TIME = "%Y%m%d-%H%M%S"
@@ -49,7 +47,7 @@ class JobRunner:
         self.models = Models(self.database, context)
         self.stopping = threading.Event()
 
-    def attempt(self, id: str, work: Callable[[Job, Progress], Outcome]) -> Outcome | None:
+    def attempt[Outcome](self, id: str, work: Callable[[Job, Progress], Outcome]) -> Outcome | None:
         """Run one step of a job. None means that the job has ended.
 
         It waits out a database or storage fault. Any other error fails the job here, so that no

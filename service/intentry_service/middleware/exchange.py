@@ -5,7 +5,6 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Iterable
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
@@ -15,7 +14,6 @@ from intentry.errors import LimitError
 from intentry_service.errors import ApiError, ErrorReply, Problem, invalid_request
 from intentry_service.middleware.policy import Policy
 
-Body = TypeVar("Body", bound=BaseModel)
 JSON = b"application/json"
 _USABLE_ID = re.compile(rb"[\w.-]{1,64}")
 
@@ -79,7 +77,7 @@ class Exchange:
             self._body = body.removeprefix(BOM_UTF8)  # Windows tools write one
         return self._body
 
-    async def parse(self, schema: type[Body]) -> Body:
+    async def parse[Body: BaseModel](self, schema: type[Body]) -> Body:
         try:
             return schema.model_validate_json(await self.body())
         except ValidationError as error:

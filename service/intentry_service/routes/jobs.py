@@ -51,7 +51,7 @@ class JobReply(BaseModel):
     results: dict[str, str] | None  # the paths to get them from
 
     @classmethod
-    def of(cls, job: Job) -> "JobReply":
+    def of(cls, job: Job) -> JobReply:
         run = f"/runs/{job.id}"
         results = {"models": "/models"}
         if job.kind == "discover":

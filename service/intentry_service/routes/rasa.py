@@ -30,7 +30,7 @@ class ParseReply(BaseModel):
     intent_ranking: list[RasaIntent]
 
     @classmethod
-    def of(cls, text: str, result: Result, threshold: float) -> "ParseReply":
+    def of(cls, text: str, result: Result, threshold: float) -> ParseReply:
         """Candidates fall back too: the bot has no answer for them."""
         ranking = [RasaIntent(name=it.intent, confidence=it.confidence) for it in result.ranking]
         if result.intent is None:

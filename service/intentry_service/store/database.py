@@ -91,7 +91,7 @@ def postgres_url(text: str) -> sa.URL:
         url = sa.make_url(text)
         if url.get_backend_name() in ("postgres", "postgresql") and url.database:
             return url.set(drivername="postgresql+psycopg")
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         pass
     raise InputError(
         "INTENTRY_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE. "

@@ -49,7 +49,7 @@ class DiscoveryTrial:
     @classmethod
     def of(
         cls, dataset: str, data: Path | None, seed: int, *, tuning: bool = False
-    ) -> "DiscoveryTrial":
+    ) -> DiscoveryTrial:
         """The log is the test split or, for `tuning`, as many rows held out of the train split."""
         rng = np.random.default_rng(seed)
         rows, log = load(dataset, "train", data), load(dataset, "test", data)

@@ -45,7 +45,7 @@ def few_shot(rows: Sequence[Example], shots: int, rng: np.random.Generator) -> l
 
 def _shuffled_by_intent(rows: Sequence[Example], rng: np.random.Generator) -> list[list[Example]]:
     groups: dict[str, list[Example]] = defaultdict(list)
-    for row in rng.permutation(len(rows)):
+    for row in rng.permutation(len(rows)).tolist():
         if intent := rows[row].intent:
             groups[intent].append(rows[row])
     return [groups[intent] for intent in rng.permutation(sorted(groups))]

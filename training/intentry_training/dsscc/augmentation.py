@@ -28,7 +28,7 @@ class Views:
     rewordings: Ints  # (task rows, 2) into `corpus`; a labelled row has itself twice
 
     @classmethod
-    def of(cls, task: Task, augmenter: str, progress: Progress) -> "Views":
+    def of(cls, task: Task, augmenter: str, progress: Progress) -> Views:
         own, rows = task.corpus, np.flatnonzero(task.labels == UNLABELLED)
         rewordings = np.repeat(np.arange(len(task.labels))[:, None], 2, 1)
         if not len(rows):

@@ -36,7 +36,7 @@ class Corpus:
         device: torch.device,
         progress: Progress = silent,
         dtype: torch.dtype | None = None,
-    ) -> "Corpus":
+    ) -> Corpus:
         ids = [encoding.ids for encoding in backbone.vocabulary.encode(texts)]
         lengths = np.array([len(tokens) for tokens in ids])
         starts, tokens = np.cumsum(lengths) - lengths, torch.from_numpy(np.concatenate(ids))
@@ -67,12 +67,12 @@ class Corpus:
         """A trainable copy of the backbone's last layer."""
         return copy.deepcopy(self.backbone.layers[-1]).to(self.device).requires_grad_(True)
 
-    def subset(self, rows: Ints) -> "Corpus":
+    def subset(self, rows: Ints) -> Corpus:
         texts = [self.texts[row] for row in rows]
         lengths, starts, untrained = self.lengths[rows], self.starts[rows], self.untrained[rows]
         return Corpus(self.backbone, texts, lengths, starts, self.states, untrained)
 
-    def extended(self, texts: Sequence[str], progress: Progress) -> "Corpus":
+    def extended(self, texts: Sequence[str], progress: Progress) -> Corpus:
         """These rows, then those of `texts`."""
         more = Corpus.of(self.backbone, texts, self.device, progress)
         return Corpus(

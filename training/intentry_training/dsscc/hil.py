@@ -44,7 +44,7 @@ class HilRecipe(PaperSteps):
         embeddings = task.corpus.embed(layer)
         clusters = self._dense_clusters(task, embeddings)
         if self.expert:
-            members = members_of(clusters, clusters.max() + 1)
+            members = members_of(clusters, int(clusters.max()) + 1)
             shown = [task.rng.permutation(rows)[:SHOWN] for rows in members]
             expert = self.expert([[task.corpus.texts[row] for row in rows] for rows in shown])
             sums = cluster_sums(embeddings, clusters, len(members))

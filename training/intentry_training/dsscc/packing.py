@@ -24,7 +24,7 @@ class Packing:
     owners: Ints  # (tokens,) which message
 
     @classmethod
-    def of(cls, lengths: Ints) -> "Packing":
+    def of(cls, lengths: Ints) -> Packing:
         """Best fit, longest message first."""
         width = max(_MIN_WIDTH, _round_up(int(lengths.max()), _WIDTH_STEP))
         rows_with_room: list[list[int]] = [[] for _ in range(width + 1)]

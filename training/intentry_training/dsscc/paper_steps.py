@@ -79,7 +79,7 @@ class PaperSteps:
         return optimiser
 
     @staticmethod
-    def new_head(task: Task, outputs: int) -> "LinearHead":
+    def new_head(task: Task, outputs: int) -> LinearHead:
         return LinearHead(task.corpus.states.shape[1], outputs, task.rng).to(task.corpus.device)
 
 

@@ -31,10 +31,10 @@ class Task:
     def has_logs(self) -> bool:
         return bool((self.labels == UNLABELLED).any())
 
-    def subset(self, rows: Ints) -> "Task":
+    def subset(self, rows: Ints) -> Task:
         return replace(self, corpus=self.corpus.subset(rows), labels=self.labels[rows])
 
-    def without(self, rows: Ints) -> "Task":
+    def without(self, rows: Ints) -> Task:
         return self.subset(np.setdiff1d(np.arange(len(self.labels)), rows))
 
 
