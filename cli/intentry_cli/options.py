@@ -33,6 +33,22 @@ IntentColumn = Annotated[
         help="The column with the labels, by name or by number from 1. Usual names are found.",
     ),
 ]
+OutOfScopeLabels = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--out-of-scope-label",
+        metavar="LABEL",
+        help="A further label that means out of scope, and is no intent. Can be repeated.",
+    ),
+]
+Customer = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--customer",
+        metavar="SENDER",
+        help="The sender or role whose messages are the customers'. Can be repeated.",
+    ),
+]
 DeviceOption = Annotated[
     DeviceChoice,
     typer.Option("--device", help="Where to compute; auto takes a GPU if there is one."),

@@ -166,3 +166,17 @@ def test_rasa_project_is_read_from_its_data_folder(file):
     file("bot/data/stories.yml", "stories: []")
     file("bot/tests/nlu.yml", nlu.format("held_out"))
     assert pairs(file("bot/domain.yml", "intents: [greet]").parent) == [("hi", "greet")]
+
+
+def test_further_labels_that_mean_out_of_scope(file):
+    path = file("data.csv", "sentence,label\nhi,greet\nlentils,NO_NODES_DETECTED\nhm,other\n")
+    assert pairs(path, out_of_scope=["NO_NODES_DETECTED", "other"]) == [
+        ("hi", "greet"),
+        ("lentils", None),
+        ("hm", None),
+    ]
+
+
+def test_chosen_customer(file):
+    path = file("log.csv", "speaker,text\nA,hello\nB,my chain snapped\n")
+    assert texts(path, customer=["B"]) == ["my chain snapped"]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from intentry_cli.options import IntentColumn, LabelledArgument, TextColumn
+from intentry_cli.options import IntentColumn, LabelledArgument, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import DEFAULT_ENCODER
 
@@ -23,11 +23,14 @@ def check(
     ] = DEFAULT_ENCODER,
     text_column: TextColumn = None,
     intent_column: IntentColumn = None,
+    out_of_scope: OutOfScopeLabels = None,
 ) -> None:
     """Find conflicts, likely wrong labels, overlapping and thin intents in labelled data."""
     from intentry.data.readers import read_examples
 
-    examples = read_examples(labelled, text_column=text_column, intent_column=intent_column)
+    examples = read_examples(
+        labelled, text_column=text_column, intent_column=intent_column, out_of_scope=out_of_scope
+    )
     say(examples.summary())
 
     from intentry.evaluation.check import check as check_examples

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from intentry.data.writers import OutputFormat, write_examples, write_logs
-from intentry_cli.options import IntentColumn, TextColumn
+from intentry_cli.options import Customer, IntentColumn, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import say
 
 
@@ -17,7 +17,9 @@ def convert(
     to: Annotated[OutputFormat, typer.Option(help="The format to write.")] = "jsonl",
     logs: Annotated[bool, typer.Option("--logs", help="Read a log, not labelled data.")] = False,
     text_column: TextColumn = None,
+    customer: Customer = None,
     intent_column: IntentColumn = None,
+    out_of_scope: OutOfScopeLabels = None,
 ) -> None:
     """Write a file's rows, as Intentry reads them, to stdout."""
     from intentry.data.readers import read_examples, read_logs
@@ -25,10 +27,12 @@ def convert(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     if logs:
-        records = read_logs(file, text_column=text_column)
+        records = read_logs(file, text_column=text_column, customer=customer)
         write_logs(sys.stdout, records, to)
         say(records.summary())
     else:
-        examples = read_examples(file, text_column=text_column, intent_column=intent_column)
+        examples = read_examples(
+            file, text_column=text_column, intent_column=intent_column, out_of_scope=out_of_scope
+        )
         write_examples(sys.stdout, examples, to)
         say(examples.summary())

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from intentry.errors import InputError
-from intentry_cli.options import DeviceOption, ModelArgument, TextColumn
+from intentry_cli.options import Customer, DeviceOption, ModelArgument, TextColumn
 from intentry_cli.terminal import say
 
 _CHUNK = 2048  # rows read, answered and printed at a time
@@ -20,6 +20,7 @@ def detect(
     top_k: Annotated[int, typer.Option(min=0, help="How many intents to rank.")] = 3,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
+    customer: Customer = None,
 ) -> None:
     """Detect each message's intent. Prints JSON Lines, in the file's order."""
     from pydantic_core import to_json, to_jsonable_python
@@ -27,7 +28,7 @@ def detect(
     from intentry.data.readers import read_logs
     from intentry.detection.detector import Detector
 
-    reading = read_logs(file, text_column=text_column)
+    reading = read_logs(file, text_column=text_column, customer=customer)
     detector = Detector.load(model, device)
     texts = (record.text for record in reading)
     rows = 0

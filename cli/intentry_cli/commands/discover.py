@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from intentry_cli.options import DeviceOption, ModelArgument, TextColumn
+from intentry_cli.options import Customer, DeviceOption, ModelArgument, TextColumn
 from intentry_cli.terminal import progress_display, say
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def discover(
     ] = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
+    customer: Customer = None,
 ) -> None:
     """Find the intents that a model lacks in a log."""
     from intentry.data.readers import read_logs
@@ -48,7 +49,7 @@ def discover(
     from intentry.review.run_folder import read_history, write_run
 
     history = read_history(previous, reject or [])
-    reading = read_logs(logs, text_column=text_column)
+    reading = read_logs(logs, text_column=text_column, customer=customer)
     detector = Detector.load(model, device)
     namer = Namer.from_bundle(detector.bundle, detector.encoder, device)
     out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path fails before the work

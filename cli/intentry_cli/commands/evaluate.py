@@ -10,7 +10,7 @@ from intentry.data.records import Example, LogRecord
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 from intentry.evaluation.results import Evaluation, Metric
-from intentry_cli.options import DeviceOption, IntentColumn, TextColumn
+from intentry_cli.options import Customer, DeviceOption, IntentColumn, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import TrainSettings
 
@@ -50,7 +50,9 @@ def evaluate(
     seed: Annotated[int | None, typer.Option(help="Cross-validation: the seed.")] = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
+    customer: Customer = None,
     intent_column: IntentColumn = None,
+    out_of_scope: OutOfScopeLabels = None,
 ) -> None:
     """Score a model on test examples, or cross-validate on labelled data."""
     from intentry.data.readers import read_examples, read_logs
@@ -59,10 +61,12 @@ def evaluate(
     cross_validating = bundle is None or folds is not None
     if not cross_validating and (logs or encoder or seed is not None):
         raise InputError("--logs, --encoder and --seed are for cross-validation. Add --folds.")
-    examples = read_examples(paths[-1], text_column=text_column, intent_column=intent_column)
+    examples = read_examples(
+        paths[-1], text_column=text_column, intent_column=intent_column, out_of_scope=out_of_scope
+    )
     say(examples.summary())
     records: list[LogRecord] = []
-    for log in (read_logs(path, text_column=text_column) for path in logs or []):
+    for log in (read_logs(path, text_column=text_column, customer=customer) for path in logs or []):
         records += log
         say(log.summary())
     out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before minutes of training

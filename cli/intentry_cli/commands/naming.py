@@ -8,7 +8,14 @@ import typer
 
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
-from intentry_cli.options import DeviceOption, IntentColumn, ModelArgument, TextColumn
+from intentry_cli.options import (
+    Customer,
+    DeviceOption,
+    IntentColumn,
+    ModelArgument,
+    OutOfScopeLabels,
+    TextColumn,
+)
 from intentry_cli.terminal import progress_display, say
 
 if TYPE_CHECKING:
@@ -24,11 +31,12 @@ def name(
     file: MessagesArgument,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
+    customer: Customer = None,
 ) -> None:
     """Name the intent that a file's messages share. Prints JSON."""
     from pydantic_core import to_json
 
-    texts = _messages(file, text_column)
+    texts = _messages(file, text_column, customer)
     sys.stdout.buffer.write(to_json(_namer(model, device).name(texts)) + b"\n")
 
 
@@ -47,7 +55,9 @@ def classify(
     ] = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
+    customer: Customer = None,
     intent_column: IntentColumn = None,
+    out_of_scope: OutOfScopeLabels = None,
 ) -> None:
     """Choose among any intents, with no training. Prints JSON Lines, in the file's order."""
     from pydantic_core import to_json
@@ -59,11 +69,16 @@ def classify(
         raise InputError("There is nothing to choose from. Give --option, --examples, or both.")
     examples = []
     if labelled:
-        reading = read_examples(labelled, text_column=text_column, intent_column=intent_column)
+        reading = read_examples(
+            labelled,
+            text_column=text_column,
+            intent_column=intent_column,
+            out_of_scope=out_of_scope,
+        )
         examples = list(reading)
         say(reading.summary())
     intents = [*(options or []), *(example.intent for example in examples if example.intent)]
-    texts = _messages(file, text_column)
+    texts = _messages(file, text_column, customer)
     with progress_display() as progress:
         answers = Classifier(_namer(model, device)).classify(texts, intents, examples, progress)
     for text, answer in zip(texts, answers, strict=True):
@@ -71,10 +86,10 @@ def classify(
         sys.stdout.buffer.write(to_json(row) + b"\n")
 
 
-def _messages(file: Path, text_column: str | None) -> list[str]:
+def _messages(file: Path, text_column: str | None, customer: list[str] | None) -> list[str]:
     from intentry.data.readers import read_logs
 
-    reading = read_logs(file, text_column=text_column)
+    reading = read_logs(file, text_column=text_column, customer=customer)
     texts = [record.text for record in reading]
     say(reading.summary())
     return texts

@@ -8,7 +8,7 @@ import typer
 
 from intentry.data.records import LogRecord
 from intentry.errors import InputError
-from intentry_cli.options import DeviceOption, IntentColumn, TextColumn
+from intentry_cli.options import Customer, DeviceOption, IntentColumn, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import RecipeName, TrainSettings
 
@@ -56,7 +56,9 @@ def train(
     seed: Annotated[int | None, _setting("seed", "The same seed gives the same model.")] = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
+    customer: Customer = None,
     intent_column: IntentColumn = None,
+    out_of_scope: OutOfScopeLabels = None,
 ) -> None:
     """Train a model on labelled examples, logs, or both."""
     from intentry.data.readers import read_examples, read_logs
@@ -72,10 +74,17 @@ def train(
     settings = TrainSettings.following(earlier, clusters=clusters, device=device, **chosen)
     examples = []
     if labelled:
-        reading = read_examples(labelled, text_column=text_column, intent_column=intent_column)
+        reading = read_examples(
+            labelled,
+            text_column=text_column,
+            intent_column=intent_column,
+            out_of_scope=out_of_scope,
+        )
         examples = list(reading)
         say(reading.summary())
-    log_readings = [read_logs(path, text_column=text_column) for path in logs or []]
+    log_readings = [
+        read_logs(path, text_column=text_column, customer=customer) for path in logs or []
+    ]
 
     def records() -> Iterator[LogRecord]:
         for log in log_readings:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,15 +35,19 @@ def read_examples(
     *,
     text_column: str | None = None,
     intent_column: str | None = None,
+    out_of_scope: Sequence[str] | None = None,
     name: str | None = None,
 ) -> Reading[Example]:
-    """Read all of a file's examples now; none is an error. Messages call the file `name`."""
+    """Read all of a file's examples now; none is an error. Messages call the file `name`.
+
+    `out_of_scope` gives further labels that mean out of scope, such as "NO_NODES_DETECTED".
+    """
     path, shown = _existing(path, name)
     tally = Tally()
     examples: list[Example] = []
     for table in tables_at(path, shown, Wanted(True, text_column, intent_column), tally.ignored):
         tally.start(table)
-        for example in examples_in(table, tally):
+        for example in examples_in(table, tally, _listed(out_of_scope)):
             examples.append(example)
             if len(examples) > limits.MAX_EXAMPLES:
                 raise LimitError(f"{shown} is over the limit of {limits.MAX_EXAMPLES:,} examples.")
@@ -57,7 +61,11 @@ def read_examples(
 
 
 def read_logs(
-    path: str | Path, *, text_column: str | None = None, name: str | None = None
+    path: str | Path,
+    *,
+    text_column: str | None = None,
+    customer: Sequence[str] | None = None,
+    name: str | None = None,
 ) -> Reading[LogRecord]:
     """Stream a log's user messages in order. A labelled file reads as its texts.
 
@@ -71,11 +79,15 @@ def read_logs(
         tally = counts = Tally()
         for table in tables_at(path, shown, Wanted(False, text_column), counts.ignored):
             counts.start(table)
-            for record in records_in(table, counts):
+            for record in records_in(table, counts, _listed(customer)):
                 counts.rows += 1
                 yield record
 
     return Reading(stream, lambda: tally.summary(shown, labelled=False))
+
+
+def _listed(values: Sequence[str] | None) -> list[str]:
+    return [values] if isinstance(values, str) else list(values or ())
 
 
 def _existing(path: str | Path, name: str | None) -> tuple[Path, str]:

@@ -23,7 +23,7 @@ _THUMBS = {
 _SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, left where a logger cut a message
 
 
-def examples_in(table: Table, tally: Tally) -> Iterator[Example]:
+def examples_in(table: Table, tally: Tally, out_of_scope: list[str]) -> Iterator[Example]:
     if table.intent is None:
         raise InputError(f"{table.file} is a log ({table.format}): it has no intent labels.")
     for number, cells in table.rows:
@@ -38,11 +38,11 @@ def examples_in(table: Table, tally: Tally) -> Iterator[Example]:
         elif not intent and label is not None:
             tally.skip("with no intent", table, number)
         else:
-            known = intent if intent not in ("", OUT_OF_SCOPE) else None
+            known = intent if intent not in ("", OUT_OF_SCOPE, *out_of_scope) else None
             yield Example(text, known, table.location(number))
 
 
-def records_in(table: Table, tally: Tally) -> Iterator[LogRecord]:
+def records_in(table: Table, tally: Tally, customer: list[str]) -> Iterator[LogRecord]:
     """A row with blank text is kept, so that results line up with the file's rows."""
     head, rows = peek(table.rows)
     role = _column(table, columns.ROLE)
@@ -51,7 +51,9 @@ def records_in(table: Table, tally: Tally) -> Iterator[LogRecord]:
     prediction = _column(table, columns.PREDICTION)
     confidence = _column(table, columns.CONFIDENCE)
     feedback = _column(table, columns.FEEDBACK)
-    why_skip = _role_filter([] if role is None else [_clean(cells[role]) for _, cells in head])
+    why_skip = _role_filter(
+        [] if role is None else [_clean(cells[role]) for _, cells in head], customer
+    )
     for number, cells in rows:
         if role is not None and (reason := why_skip(_clean(cells[role]))):
             tally.skip(reason, table, number)
@@ -93,12 +95,16 @@ def _clean(cell: Any) -> str | None:
     return (cell if cell.isascii() else _SURROGATE.sub("\ufffd", cell)).strip()
 
 
-def _role_filter(first_roles: list[str | None]) -> Callable[[str | None], str | None]:
+def _role_filter(
+    first_roles: list[str | None], customer: list[str]
+) -> Callable[[str | None], str | None]:
     """Gives the reason to skip a row. A column that never says "user" may hold people's names."""
     names_users = any(columns.plain(role or "") in _USERS for role in first_roles)
 
     @lru_cache(maxsize=1024)
     def why_skip(role: str | None) -> str | None:
+        if customer:
+            return None if role in customer else "not from the user"
         role = columns.plain(role or "")
         if role == "button":
             return "from a button"
