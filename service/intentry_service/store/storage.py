@@ -13,6 +13,13 @@ from fsspec.implementations.local import LocalFileSystem
 
 from intentry.errors import SetupError
 
+DEFAULT_BOT = "default"
+
+
+def bot_prefix(bot: str) -> str:
+    """What the keys of a bot's runs and models start with."""
+    return "" if bot == DEFAULT_BOT else f"bots/{bot}/"
+
 
 @contextmanager
 def _faults_as_os_errors() -> Iterator[None]:
