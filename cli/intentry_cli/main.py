@@ -2,10 +2,13 @@
 
 import os
 import sys
+from contextlib import suppress
+from io import UnsupportedOperation
 from typing import NoReturn
 
 import typer
 
+from intentry.data.private_files import make_descriptor_private
 from intentry.errors import IntentryError
 from intentry_cli.commands import (
     benchmark,
@@ -35,6 +38,8 @@ _EXTRA_OF_MODULE = {
     "transformers": "cpu,train",
 }
 
+_PRINT_USERS_TEXT = {"check", "classify", "convert", "detect"}
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -44,8 +49,11 @@ app = typer.Typer(
 
 
 @app.callback()
-def main() -> None:
+def main(context: typer.Context) -> None:
     """Detect a chatbot's intents, discover the missing ones in its logs, and name them."""
+    if context.invoked_subcommand in _PRINT_USERS_TEXT:
+        with suppress(UnsupportedOperation):  # stdout is held in memory
+            make_descriptor_private(sys.stdout.fileno())
 
 
 app.command()(demo.demo)

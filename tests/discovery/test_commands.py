@@ -35,6 +35,7 @@ def test_writes_a_run(discover, demo_log, tmp_path):
     assert result.stdout.startswith(best["id"])
     assert best["id"] in (tmp_path / "report.html").read_text("utf-8")
     assert not any(b"jo.baker" in path.read_bytes() for path in tmp_path.iterdir())
+    assert not any(path.stat().st_mode & 0o77 for path in tmp_path.iterdir())
 
 
 def test_a_rejection_is_passed_from_run_to_run(discover, tmp_path):

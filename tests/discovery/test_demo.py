@@ -35,3 +35,4 @@ def test_the_demo_answers_the_requests_that_it_prints(bundle_path, tmp_path):
     assert [one["status"] for one in discovered["assignments"]] == ["candidate", "known"]
     assert named["name"]
     assert (tmp_path / "intentry-demo/discovery/report.html").is_file()
+    assert not (tmp_path / "intentry-demo").stat().st_mode & 0o77

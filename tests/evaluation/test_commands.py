@@ -40,6 +40,7 @@ def test_evaluate_a_model_as_a_gate(small_bundle_path, tmp_path, bar, status):
     assert [error["location"] for error in report["errors"]] == ["test.csv, row 6"]
     assert "opening_hours" in report["not_evaluated"]
     assert (tmp_path / "report.html").exists()
+    assert not any((tmp_path / n).stat().st_mode & 0o77 for n in ("report.html", "evaluation.json"))
 
 
 def test_cross_validation_reports_an_intent_with_one_example_as_not_evaluated(tmp_path):

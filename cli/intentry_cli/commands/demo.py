@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from intentry.data.private_files import create_private_folder
 from intentry_cli.commands.discover import discover
 from intentry_cli.commands.serve import serve
 from intentry_cli.commands.train import train
@@ -35,6 +36,7 @@ def demo(
 ) -> None:
     """Train an example shop's bot into ./intentry-demo, find what it lacks, and serve it."""
     model, logs = _FOLDER / "model", DEMO_DATA / "logs.csv"
+    create_private_folder(_FOLDER)
     say("1. Training on a made-up shop's intents and log, both model-written\n")
     train(model, DEMO_DATA / "examples.csv", logs=[logs], namer=namer)
     say("\n2. Discovering the intents that the bot lacks\n")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from intentry.data.private_files import create_private_folder
 from intentry_cli.options import Customer, DeviceOption, ModelArgument, TextColumn
 from intentry_cli.terminal import progress_display, say
 
@@ -52,7 +53,7 @@ def discover(
     reading = read_logs(logs, text_column=text_column, customer=customer)
     detector = Detector.load(model, device)
     namer = Namer.from_bundle(detector.bundle, detector.encoder, device)
-    out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path fails before the work
+    create_private_folder(out)  # now, so that a bad path fails before the work
     with progress_display() as progress:
         found = discover_in(
             detector, namer, reading, history=history, device=device, progress=progress

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from intentry.data.private_files import create_private_folder
 from intentry.data.records import Example, LogRecord
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
@@ -69,7 +70,7 @@ def evaluate(
     for log in (read_logs(path, text_column=text_column, customer=customer) for path in logs or []):
         records += log
         say(log.summary())
-    out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before minutes of training
+    create_private_folder(out)  # so that a bad path fails before minutes of training
 
     if bundle and not cross_validating:
         evaluation = _on_test_set(bundle, list(examples), device)

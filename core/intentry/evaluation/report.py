@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jinja2
 
+from intentry.data.private_files import create_private_folder, write_private_text
 from intentry.evaluation.results import Evaluation, TradeOff
 
 JSON_FILE = "evaluation.json"
@@ -29,10 +30,10 @@ _TEMPLATES.filters["commas"] = "{:,}".format
 
 
 def write_report(evaluation: Evaluation, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    create_private_folder(folder)
     as_json = json.dumps(asdict(evaluation), indent=2, ensure_ascii=False)
-    (folder / JSON_FILE).write_text(as_json + "\n", encoding="utf-8")
-    (folder / REPORT_FILE).write_text(_page(evaluation), encoding="utf-8")
+    write_private_text(folder / JSON_FILE, as_json + "\n")
+    write_private_text(folder / REPORT_FILE, _page(evaluation))
 
 
 def _page(evaluation: Evaluation) -> str:

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from intentry.data.redaction import mask
+from intentry.data.redaction import PLACEHOLDER, mask
 from intentry.detection.tokens import MAX_CHARACTERS
 
 _CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ][\w'’-]*"
 _PRIVATE = re.compile(
-    r"""\[(?:email|phone|card|account)\]
+    PLACEHOLDER.pattern
+    + r"""
     | (?<!\S) \S*? (?: @\w | :// | www\. | \d{3} ) \S*       # handles, links, reference numbers
     | \b\d+\w? [ ] (?:\w+[ ]){1,2} (?i: street | st | road | rd | avenue | ave | lane )\b
     """,

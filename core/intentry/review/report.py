@@ -9,6 +9,7 @@ from pathlib import Path
 from jinja2 import Template
 from pydantic import TypeAdapter
 
+from intentry.data.private_files import write_private_text
 from intentry.discovery.outcome import Discovery
 from intentry.review.decisions import Review
 from intentry.review.review_set import ReviewSet, make_sheet
@@ -45,7 +46,7 @@ def report_page(review_set: ReviewSet, review: Review) -> Page:
 def write_report(discovery: Discovery, path: Path) -> None:
     """Write a run as one HTML file that needs no server and loads nothing."""
     review_set = make_sheet(discovery)
-    path.write_text(report_page(review_set, Review(review_set.contents)).html, encoding="utf-8")
+    write_private_text(path, report_page(review_set, Review(review_set.contents)).html)
 
 
 def _page(scripts: list[str], snapshot: _Snapshot | None) -> Page:

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter, ValidationError
 
+from intentry.data.private_files import create_private_folder, make_private
 from intentry.discovery.outcome import Discovery
 from intentry.discovery.results import PastCandidate
 from intentry.errors import InputError
@@ -20,7 +21,7 @@ def write_run(folder: Path, discovery: Discovery, history: Sequence[PastCandidat
     """Files of an earlier run in `folder` are replaced only once all the new ones are written."""
     remembered = [*history, *(candidate.remember() for candidate in discovery.candidates)]
     latest = list({one.id: one for one in remembered}.values())
-    folder.mkdir(parents=True, exist_ok=True)
+    create_private_folder(folder)
     with TemporaryDirectory(dir=folder, prefix=".partial-") as name:
         partial = Path(name)
         with (partial / "clusters.json").open("wb") as clusters:
@@ -29,6 +30,7 @@ def write_run(folder: Path, discovery: Discovery, history: Sequence[PastCandidat
             discovery.write_assignments(assignments)
         write_report(discovery, partial / "report.html")
         (partial / _HISTORY_FILE).write_bytes(_HISTORY.dump_json(latest, indent=2))
+        make_private(partial)
         for path in list(partial.iterdir()):
             path.replace(folder / path.name)
 

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 
+from intentry.data.private_files import create_private_folder, make_private
 from intentry.devices import DeviceChoice, choose_device
 from intentry.errors import InputError
 from intentry.naming.generator import MAX_PROMPT_TOKENS
@@ -51,7 +52,8 @@ def tune(
     batches = _batches(samples, tokenizer, settings)
     fingerprint = hashlib.sha256(repr((settings, samples)).encode()).hexdigest()
     run = _Run(model, settings.rate, out / CHECKPOINT, fingerprint)
-    out.mkdir(parents=True, exist_ok=True)
+    create_private_folder(out)
+    make_private(out)  # weights can give back the messages that they were tuned on
     for step in range(len(run.losses), len(batches)):
         with torch.autocast(chosen, precision, enabled=precision != torch.float32):
             loss = model(**_tensors(batches[step], tokenizer).to(chosen), use_cache=False).loss
@@ -70,6 +72,7 @@ def tune(
     record = {**asdict(settings), "learning_rate": settings.rate, "samples_sha256": fingerprint}
     (out / RECORD).write_text(json.dumps(record, indent=1) + "\n", "utf-8")
     (out / CHECKPOINT).unlink(missing_ok=True)
+    make_private(out)
     return run.losses
 
 

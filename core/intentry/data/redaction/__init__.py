@@ -5,6 +5,10 @@ Every pattern does a bounded amount of work at each position, so time is linear 
 
 import re
 
+from intentry.data.redaction.spans import PLACEHOLDER, PersonalSpan
+
+__all__ = ["PLACEHOLDER", "PersonalSpan", "find_personal_data", "mask"]
+
 _MAY_HOLD_PERSONAL_DATA = re.compile(r"[@\d]")
 
 # Latin letters only: in scripts written without spaces, \w would swallow the sentence.
@@ -61,6 +65,18 @@ def mask(text: str) -> str:
     if "@" in text:
         text = _EMAIL.sub("[email]", text)
     return _NUMBER.sub(_mask_number, _IBAN.sub(_mask_iban, text))
+
+
+def find_personal_data(text: str) -> list[PersonalSpan]:
+    """Where the text holds personal data, in order and without overlaps."""
+    spans = [PersonalSpan(*match.span(), "email") for match in _EMAIL.finditer(text)]
+    for pattern, replace in (_IBAN, _mask_iban), (_NUMBER, _mask_number):
+        for start, end, _ in spans:
+            text = text[:start] + "_" * (end - start) + text[end:]
+        for match in pattern.finditer(text):
+            if (placeholder := replace(match)) != match[0]:
+                spans.append(PersonalSpan(*match.span(), placeholder[1:-1]))
+    return sorted(spans)
 
 
 def _mask_iban(match: re.Match[str]) -> str:
