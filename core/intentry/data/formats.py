@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from intentry.data.columns import Wanted
-from intentry.data.delimited import delimited_table
-from intentry.data.dialogflow import dialogflow_tables, is_dialogflow
-from intentry.data.json_tables import json_tables
-from intentry.data.rasa import NLU_KEY, rasa_table
-from intentry.data.sources import Source, folder_files, zip_files
-from intentry.data.tables import Table
+from intentry.data.files.sources import Source, folder_files, zip_files
+from intentry.data.importers.exports.dialogflow import dialogflow_tables, is_dialogflow
+from intentry.data.importers.exports.rasa import NLU_KEY, rasa_table
+from intentry.data.tables.delimited import delimited_table
+from intentry.data.tables.json_tables import json_tables
+from intentry.data.tables.table import Table
 from intentry.errors import InputError
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
@@ -58,7 +58,7 @@ def _file(source: Source, wanted: Wanted, ignored: list[str], packed: int = 0) -
     elif start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         yield from _zip(source, wanted, ignored, packed + 1)
     elif start.startswith(b"PAR1"):
-        from intentry.data.parquet import parquet_tables
+        from intentry.data.tables.parquet import parquet_tables
 
         yield from parquet_tables(source, wanted)
     elif start[257:] == b"ustar":
@@ -91,7 +91,7 @@ def _zip(source: Source, wanted: Wanted, ignored: list[str], packed: int) -> Ite
     with source.binary() as file, zipfile.ZipFile(file) as archive:
         files = zip_files(source, archive)
         if any(member.name == "xl/workbook.xml" for member in files):
-            from intentry.data.workbooks import workbook_tables
+            from intentry.data.tables.workbooks import workbook_tables
 
             yield from workbook_tables(source.name, file, wanted, ignored)
         else:

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from intentry.data import columns, limits
+from intentry.data.files.sources import row_too_long
 from intentry.data.records import OUT_OF_SCOPE, Example, LogRecord
-from intentry.data.sources import row_too_long
-from intentry.data.tables import Table, peek
+from intentry.data.tables.table import Table, peek
 from intentry.data.tally import Tally
 from intentry.errors import InputError
 

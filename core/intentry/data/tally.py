@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from intentry.data.tables import Table
+from intentry.data.tables.table import Table
 
 _NAMES_LISTED = 5
 

@@ -7,8 +7,8 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Literal, TextIO
 
-from intentry.data.formulas import defuse
 from intentry.data.records import OUT_OF_SCOPE, Example, LogRecord
+from intentry.data.tables.formulas import defuse
 from intentry.errors import InputError
 
 OutputFormat = Literal["jsonl", "csv", "rasa"]
@@ -32,7 +32,7 @@ def write_examples(file: TextIO, examples: Iterable[Example], to: OutputFormat) 
         rows = ((one.text, one.intent or OUT_OF_SCOPE) for one in examples)
         write_csv(file, ["text", "intent"], rows)
     else:
-        from intentry.data.rasa import write_rasa
+        from intentry.data.importers.exports.rasa import write_rasa
 
         write_rasa(file, examples)
 

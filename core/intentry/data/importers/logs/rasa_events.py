@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from intentry.data.json_exports import objects
-from intentry.data.tables import Table
+from intentry.data.importers.exports.json_exports import objects
+from intentry.data.tables.table import Table
 
 _COLUMNS = ("text", "role", "timestamp", "conversation_id", "predicted_intent", "confidence")
 _BUTTON_PAYLOAD = re.compile(r"/[\w./+-]+(?:@[\d.]+)?\s*(?:[{(].*)?", re.DOTALL)

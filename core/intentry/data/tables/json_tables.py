@@ -5,11 +5,11 @@ from itertools import groupby
 from typing import Any
 
 from intentry.data.columns import Wanted, plain
-from intentry.data.json_exports import export_table
-from intentry.data.json_values import json_values
-from intentry.data.rasa_events import is_tracker, tracker_table
-from intentry.data.sources import Source
-from intentry.data.tables import Table, check_width, grid_table, peek
+from intentry.data.files.json_values import json_values
+from intentry.data.files.sources import Source
+from intentry.data.importers.exports.json_exports import export_table
+from intentry.data.importers.logs.rasa_events import is_tracker, tracker_table
+from intentry.data.tables.table import Table, check_width, grid_table, peek
 
 Record = dict[str, Any]
 

@@ -8,9 +8,17 @@ from dataclasses import dataclass
 
 from intentry.data import limits
 from intentry.data.columns import Wanted
-from intentry.data.formulas import restore
-from intentry.data.sources import Source
-from intentry.data.tables import GridRow, Table, filled, find_header, grid_table, peek, usual_width
+from intentry.data.files.sources import Source
+from intentry.data.tables.formulas import restore
+from intentry.data.tables.table import (
+    GridRow,
+    Table,
+    filled,
+    find_header,
+    grid_table,
+    peek,
+    usual_width,
+)
 from intentry.errors import InputError
 
 _FORMATS = {",": "CSV", "\t": "TSV", ";": "semicolon CSV", "|": "bar-separated CSV"}

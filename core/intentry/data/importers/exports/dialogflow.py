@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from intentry.data.json_exports import objects
-from intentry.data.json_values import json_values
-from intentry.data.sources import Source
-from intentry.data.tables import Table
+from intentry.data.files.json_values import json_values
+from intentry.data.files.sources import Source
+from intentry.data.importers.exports.json_exports import objects
+from intentry.data.tables.table import Table
 from intentry.errors import InputError
 
 _ES_PHRASES = re.compile(r"(?P<intent>.+)_usersays_[\w-]+\.json")

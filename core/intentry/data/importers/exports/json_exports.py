@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from intentry.data.columns import Wanted
-from intentry.data.tables import Table
+from intentry.data.tables.table import Table
 from intentry.errors import InputError
 
 Pairs = Iterable[tuple[Any, Any]]  # text and intent

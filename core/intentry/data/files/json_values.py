@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from intentry.data import limits
-from intentry.data.sources import Source
+from intentry.data.files.sources import Source
 from intentry.errors import InputError, LimitError
 
 _CHUNK = 1 << 16

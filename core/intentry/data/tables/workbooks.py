@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 
 from intentry.data import limits
 from intentry.data.columns import Wanted
-from intentry.data.tables import GridRow, Table, filled, find_header, grid_table, peek
+from intentry.data.tables.table import GridRow, Table, filled, find_header, grid_table, peek
 from intentry.errors import InputError, LimitError
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')

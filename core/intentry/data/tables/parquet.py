@@ -7,8 +7,8 @@ import pyarrow
 import pyarrow.parquet
 
 from intentry.data.columns import Wanted
-from intentry.data.sources import Source
-from intentry.data.tables import Table
+from intentry.data.files.sources import Source
+from intentry.data.tables.table import Table
 from intentry.errors import InputError
 
 _BATCH_ROWS = 2048

@@ -7,9 +7,9 @@ from typing import TextIO
 import yaml
 
 from intentry.data import limits
+from intentry.data.files.sources import Source
 from intentry.data.records import OUT_OF_SCOPE, Example
-from intentry.data.sources import Source
-from intentry.data.tables import Table
+from intentry.data.tables.table import Table
 from intentry.errors import InputError, LimitError
 
 NLU_KEY = re.compile(r"""^["']?nlu["']?[ \t]*:""", re.MULTILINE)

@@ -1,0 +1,1 @@
+"""One small importer for each vendor's export or log."""

@@ -1,0 +1,1 @@
+"""What bot platforms export: labelled examples, with their entities."""

@@ -1,0 +1,1 @@
+"""What bot platforms, help desks and messengers record: conversations."""

@@ -1,0 +1,1 @@
+"""Rows and columns in any container: CSV, plain text, JSON records, Excel and Parquet."""
