@@ -65,6 +65,10 @@ def invalid_request(problems: Sequence[Mapping[str, Any]]) -> ApiError:
     return ApiError(400, InputError.code, f"{causes}. /docs.json describes this route.")
 
 
+def unknown_bot(name: str) -> ApiError:
+    return ApiError(404, "not_found", f"There is no bot {name[:63]}. GET /bots lists them.")
+
+
 def check_count(what: str, count: int, limit: int, fix: str) -> None:
     if count > limit:
         raise LimitError(f"A request may have {limit:,} {what}, and this one has {count:,}. {fix}")

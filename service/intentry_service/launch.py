@@ -44,7 +44,7 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
         service.inject_config()
         logs.configure(settings, "supervisor")
         log.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
-        if not (settings.client_keys or settings.admin_keys or settings.metrics_keys):
+        if not settings.has_keys:
             log.info("No API key is set, so only programs on this machine are served")
         serve_http(
             service,

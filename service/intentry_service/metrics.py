@@ -15,9 +15,9 @@ _LATENCIES = (
 )
 # fmt: on
 
-REQUESTS = Counter("intentry_requests", "Requests answered", ["route", "method", "status"])
+REQUESTS = Counter("intentry_requests", "Requests answered", ["bot", "route", "method", "status"])
 REQUEST_SECONDS = Histogram(
-    "intentry_request_seconds", "Time to answer a request", ["route"], buckets=_LATENCIES
+    "intentry_request_seconds", "Time to answer a request", ["bot", "route"], buckets=_LATENCIES
 )
 BATCH_SIZE = Histogram(
     "intentry_batch_size", "Messages detected together", buckets=[2**n for n in range(9)]

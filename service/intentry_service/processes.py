@@ -2,30 +2,32 @@
 
 import os
 
+from starlette.applications import Starlette
+
 from intentry_service import logs
-from intentry_service.middleware.edge import Edge
 from intentry_service.middleware.lifecycle import Lifecycle
+from intentry_service.routes.application import build
 from intentry_service.settings import Settings
 
 _WORKER_OUTLASTS_FRONT_SECONDS = 0.5  # to take what the front processes have just accepted
 
 
-def front_application(settings: Settings, worker_url: str | None) -> Edge:
-    from intentry_service.routes.detection import FrontRoutes
+def front_application(settings: Settings, worker_url: str | None) -> Starlette:
+    from intentry_service.routes.detection import FrontProcess
 
     logs.configure(settings, "detect")
     lifecycle = Lifecycle("detect", settings.drain_seconds)
-    return Edge(FrontRoutes(settings, worker_url), settings, lifecycle)
+    return build(FrontProcess(settings, worker_url), settings, lifecycle)
 
 
-def worker_application(settings: Settings) -> Edge:
+def worker_application(settings: Settings) -> Starlette:
     drain_seconds = settings.drain_seconds
     if settings.role == "all":
         os.nice(settings.worker_niceness)  # /detect comes first; threads and children inherit it
         drain_seconds += _WORKER_OUTLASTS_FRONT_SECONDS
     lifecycle = Lifecycle("worker", drain_seconds)
 
-    from intentry_service.routes.worker import WorkerRoutes
+    from intentry_service.routes.worker import WorkerProcess
 
     logs.configure(settings, "worker")
-    return Edge(WorkerRoutes(settings), settings, lifecycle)
+    return build(WorkerProcess(settings), settings, lifecycle)

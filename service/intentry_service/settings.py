@@ -1,5 +1,7 @@
 """The service's settings. Each is read from the variable INTENTRY_<NAME>."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +21,8 @@ from intentry.errors import InputError
 Role = Literal["all", "detect", "worker"]
 PREFIX = "INTENTRY_"
 MIN_KEY_LENGTH = 16
+DEFAULT_BOT = "default"
+BOT_NAME = r"^[a-z0-9][a-z0-9_-]{0,62}$"  # safe in a path, on any file system
 
 
 def _split_keys(keys: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -31,7 +35,30 @@ def _split_keys(keys: str | tuple[str, ...]) -> tuple[str, ...]:
     return keys
 
 
+def split_pairs(entries: Iterable[str], what: str) -> list[tuple[str, str]]:
+    """Each NAME=VALUE as a bot's name and a value. An error quotes neither: it may be a key."""
+    pairs = [entry.strip().partition("=")[::2] for entry in entries]
+    for name, value in pairs:
+        if not value or not re.fullmatch(BOT_NAME, name):
+            raise ValueError(
+                f"each entry must be NAME={what}, where a bot's name is up to 63 lower-case "
+                "letters, digits, dashes and underscores"
+            )
+    return pairs
+
+
+def _split_bot_keys(keys: object) -> object:
+    if not isinstance(keys, str):
+        return keys
+    pairs = split_pairs(keys.split(","), "KEY")
+    _split_keys(tuple(key for _, key in pairs))
+    return pairs
+
+
 Keys = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_keys), Field(repr=False)]
+BotKeys = Annotated[
+    tuple[tuple[str, str], ...], NoDecode, BeforeValidator(_split_bot_keys), Field(repr=False)
+]
 
 
 class Settings(BaseSettings):
@@ -55,6 +82,8 @@ class Settings(BaseSettings):
     client_keys: Keys = ()
     admin_keys: Keys = ()
     metrics_keys: Keys = ()
+    bot_client_keys: BotKeys = ()
+    bot_admin_keys: BotKeys = ()
 
     max_body_bytes: PositiveInt = 8 * 2**20
     max_upload_bytes: PositiveInt = 2 * 2**30
@@ -87,6 +116,15 @@ class Settings(BaseSettings):
 
     def paths(self) -> dict[str, Path]:
         return {name: value for name, value in self if isinstance(value, Path)}
+
+    @property
+    def base_models(self) -> dict[str, Path]:
+        """The bundles that the server was given, by bot."""
+        return {DEFAULT_BOT: self.model}
+
+    @property
+    def has_keys(self) -> bool:
+        return any(value for name, value in self if name.endswith("_keys"))
 
     @property
     def storage(self) -> str:

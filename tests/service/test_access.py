@@ -9,8 +9,8 @@ from intentry_service.settings import Settings
 from support.answers import error_of
 
 CLIENT, METRICS = "client-key-abcdefghij", "metrics-key-0123456789"
-OPEN = {"/livez", "/readyz"}
-FOR_CLIENTS = {"/detect", "/classify", "/name", "/model/parse", "/status", "/version", "/docs.json"}
+OPEN = {"/livez", "/readyz", "/version"}
+FOR_CLIENTS = {"/detect", "/classify", "/name", "/model/parse", "/status", "/docs.json"}
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +27,10 @@ def test_each_key_opens_only_its_own_routes(server, stranger):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         for path, methods in paths.items():
             for method in methods:
-                response = stranger.request(method, path, headers=headers)
-                if path in OPEN | granted:
+                response = stranger.request(
+                    method, path.replace("{bot}", "default"), headers=headers
+                )
+                if path.removeprefix("/bots/{bot}") in OPEN | granted:
                     assert response.status_code in (200, 400), (key, path)
                 elif granted:
                     error_of(response, 403, "forbidden")

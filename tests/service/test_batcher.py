@@ -6,7 +6,7 @@ from intentry.detection.detector import Detector
 from intentry_service.bots.batcher import _BATCH, Batcher
 from intentry_service.errors import ApiError
 from intentry_service.middleware.lifecycle import in_background
-from intentry_service.routes.detection import FrontRoutes
+from intentry_service.routes.detection import FrontProcess
 from intentry_service.settings import Settings
 
 
@@ -69,7 +69,7 @@ def test_readiness_fails_only_while_the_model_does(small_bundle_path, tmp_path, 
         raise RuntimeError("the device has gone")
 
     async def scenario():
-        routes = FrontRoutes(Settings(model=small_bundle_path, data_dir=tmp_path), None)
+        routes = FrontProcess(Settings(model=small_bundle_path, data_dir=tmp_path), None)
         async with routes.running():
             detector = routes._models.current.detector
             with monkeypatch.context() as patch:

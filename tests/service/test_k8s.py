@@ -14,7 +14,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from intentry_service.middleware.policy import DETECTION
+from intentry_service.routes import detection
 from intentry_service.settings import Settings
 from support.programs import Postgres, require
 from support.server import Server, free_port, wait_for
@@ -183,9 +183,10 @@ def test_probes_need_no_key_and_the_monitor_has_one(cluster):
 
 def test_the_ingress_sends_each_route_to_a_replica_that_has_it(cluster):
     paths = cluster.behind_ingress("/docs.json").get("/docs.json").json()["paths"]
+    detecting = {operation.path for operation in detection.router}
     for path in paths.keys() - {path for path in paths if "{" in path}:
         client = cluster.behind_ingress(path)
-        assert (client is cluster.servers["detect"].client) == (path in DETECTION)
+        assert (client is cluster.servers["detect"].client) == (path in detecting)
         assert client.request(next(iter(paths[path])), path).status_code != 404, path
     assert not cluster.servers["detect"].processes("worker")
 

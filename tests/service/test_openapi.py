@@ -4,7 +4,7 @@ import schemathesis
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-from intentry_service.middleware.policy import DETECTION, PROBES
+from intentry_service.routes import detection, operations
 
 EXAMPLES_FOR_EACH_ROUTE = 12
 
@@ -16,23 +16,24 @@ def specification(server):
 
 def test_every_route_is_described_with_its_errors(specification):
     promised = {
-        *DETECTION,
-        *PROBES,
+        *(one.path for one in [*detection.router, *operations.router]),
+        "/bots/{bot}/detect",
+        "/bots/{bot}/runs/{id}",
         "/discover",
         "/discover/jobs",
         "/name",
         "/classify",
-        "/metrics",
     }
     assert specification["paths"].keys() >= promised
-    for operations in specification["paths"].values():
-        for operation in operations.values():
+    for methods in specification["paths"].values():
+        for operation in methods.values():
             error = operation["responses"]["default"]["content"]["application/json"]["schema"]
             assert error == {"$ref": "#/components/schemas/ErrorReply"}
 
 
 def test_no_generated_request_gets_a_5xx_or_an_error_of_another_shape(server, specification):
-    schema = schemathesis.openapi.from_dict(specification)
+    # A route under /bots/{bot} has the same handler as without it.
+    schema = schemathesis.openapi.from_dict(specification).exclude(path_regex="^/bots/{bot}/")
     key = {"Authorization": server.client.headers["Authorization"]}
     for operation in (result.ok() for result in schema.get_all_operations()):
         for mode in schemathesis.GenerationMode:

@@ -1,1 +1,1 @@
-"""What every request passes through, in every process: access, limits, probes and accounting."""
+"""What every request passes through, in every process: accounting, the bot's prefix and limits."""

@@ -5,12 +5,13 @@ import ipaddress
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Literal
 
 from intentry_service.errors import ApiError
-from intentry_service.middleware.policy import Audience
 from intentry_service.settings import Settings
 
 Headers = Mapping[bytes, bytes]
+KeyRole = Literal["anyone", "client", "metrics", "admin"]
 
 _FORWARDING = frozenset(
     b"forwarded via x-forwarded-for x-forwarded-host x-forwarded-proto x-real-ip".split()
@@ -21,29 +22,37 @@ _SET_KEYS = "To serve others, set INTENTRY_CLIENT_KEYS and INTENTRY_ADMIN_KEYS."
 
 class Access:
     def __init__(self, settings: Settings) -> None:
-        grants: list[tuple[tuple[str, ...], set[Audience]]] = [
-            (settings.client_keys, {"client"}),
-            (settings.metrics_keys, {"metrics"}),
-            (settings.admin_keys, {"client", "metrics", "admin"}),
-        ]
-        # Looked up by digest, so that the time taken says nothing about a key.
-        self._grants: dict[bytes, set[Audience]] = {}
-        for keys, audiences in grants:
-            for key in keys:
-                self._grants.setdefault(_digest(key.encode()), set()).update(audiences)
-        self.has_keys = bool(self._grants)
+        self.has_keys = settings.has_keys
+        # For each key and role, the bots that it is limited to, or None. Keys are looked up by
+        # digest, so that the time taken says nothing about them.
+        self._grants: dict[bytes, dict[KeyRole, frozenset[str] | None]] = {}
+        for bot, key in settings.bot_client_keys:
+            self._grant(key, ["client"], bot)
+        for bot, key in settings.bot_admin_keys:
+            self._grant(key, ["client", "admin"], bot)
+        for key in settings.client_keys:  # after those, so that the wider grant stands
+            self._grant(key, ["client"])
+        for key in settings.metrics_keys:
+            self._grant(key, ["metrics"])
+        for key in settings.admin_keys:
+            self._grant(key, ["client", "metrics", "admin"])
 
-    def check_key(self, key: bytes | None, audience: Audience) -> None:
-        if audience == "anyone":
-            return
+    def check_key(self, key: bytes | None, role: KeyRole) -> frozenset[str] | None:
+        """The bots that the key is limited to in this role, if it is."""
         granted = self._grants.get(_digest(key)) if key else None
         if granted is None:
             cause = "The API key is not one of this server's." if key else "An API key is needed."
             message = f"{cause} Send it as the header `Authorization: Bearer KEY`."
             raise ApiError(401, "unauthorized", message, {"WWW-Authenticate": "Bearer"})
-        if audience not in granted:
-            keys = "an admin key" if audience == "admin" else f"a {audience} key or an admin key"
+        if role not in granted:
+            keys = "an admin key" if role == "admin" else f"a {role} key or an admin key"
             raise ApiError(403, "forbidden", f"This route needs {keys}, and yours is not one.")
+        return granted[role]
+
+    def _grant(self, key: str, roles: list[KeyRole], bot: str | None = None) -> None:
+        granted = self._grants.setdefault(_digest(key.encode()), {})
+        for role in roles:
+            granted[role] = (granted.get(role) or frozenset()) | {bot} if bot else None
 
 
 def bearer_key(headers: Headers) -> bytes | None:
@@ -51,7 +60,7 @@ def bearer_key(headers: Headers) -> bytes | None:
     return key.strip() if scheme.lower() == b"bearer" else None
 
 
-def check_local(peer: str | None, headers: Headers, audience: Audience) -> None:
+def check_local(peer: str | None, headers: Headers, role: KeyRole) -> None:
     """The guard of a server with no keys. `peer` is None on the worker's private Unix socket."""
     host = headers.get(b"host", b"")
     if peer is not None and not _is_loopback(peer):
@@ -60,7 +69,7 @@ def check_local(peer: str | None, headers: Headers, audience: Audience) -> None:
         cause = "this request came through a proxy"
     elif not _LOCAL_HOST.fullmatch(host):
         cause = "this request's Host header is not localhost or a loopback address"
-    elif audience != "anyone" and _from_another_site(headers, host):
+    elif role != "anyone" and _from_another_site(headers, host):
         cause = "this request came from a page on another site"
     else:
         return

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Self
 
-from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from intentry.data.records import Example, LogRecord
@@ -15,8 +14,9 @@ from intentry.progress import Progress
 from intentry_service.bots.context import WorkerContext
 from intentry_service.errors import check_count
 from intentry_service.routes.schemas import Strict, Texts, TopK
+from intentry_service.routes.table import RouteTable
 
-router = APIRouter(tags=["Intents"])
+router = RouteTable("Intents")
 
 
 class LogRow(BaseModel):
@@ -71,7 +71,7 @@ class ClassifyReply(BaseModel):
     results: list[Ranked]
 
 
-@router.post("/discover", summary="Find new intents in a batch of messages")
+@router.post("/discover", limits="discover", summary="Find new intents in a batch of messages")
 async def discover_now(request: DiscoverRequest, context: WorkerContext) -> DiscoverReply:
     """Nothing is stored. A larger log, or one to review, goes to /discover/jobs."""
     settings, model = context.settings, context.models.current
@@ -95,14 +95,14 @@ async def discover_now(request: DiscoverRequest, context: WorkerContext) -> Disc
     return await context.executor.run(work)
 
 
-@router.post("/name", summary="Name a cluster of messages")
+@router.post("/name", role="client", summary="Name a cluster of messages")
 async def name(request: NameRequest, context: WorkerContext) -> Name:
     check_count("texts", len(request.texts), context.settings.max_discover_texts, "Send a sample.")
     namer = context.models.current.namer
     return await context.executor.run(lambda _: namer.name(request.texts))
 
 
-@router.post("/classify", summary="Choose among any intents, with no training")
+@router.post("/classify", role="client", summary="Choose among any intents, with no training")
 async def classify(request: ClassifyRequest, context: WorkerContext) -> ClassifyReply:
     settings = context.settings
     check_count("texts", len(request.texts), settings.max_classify_texts, "Send them in parts.")

@@ -7,6 +7,7 @@ from fastapi import Depends, Path, Request
 
 from intentry_service.jobs.job_runner import JOB_ID, JobRunner
 from intentry_service.jobs.queue import Queue
+from intentry_service.middleware.caller import Caller
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ async def _services(request: Request) -> JobServices:
     return services
 
 
+async def _caller(request: Request) -> Caller:
+    return Caller.of(request)
+
+
+CurrentCaller = Annotated[Caller, Depends(_caller)]
 StartedServices = Annotated[JobServices, Depends(_services)]
 JobId = Annotated[str, Path(pattern=JOB_ID)]
 ONE_LINE = r"^[^\x00-\x1f]*$"

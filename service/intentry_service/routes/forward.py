@@ -1,12 +1,20 @@
-"""Passes a request on to the worker process, and its answer back, both as streams."""
+"""Passes a request on to the worker process, and its answer back, both as streams.
 
-from contextlib import aclosing
+The worker may refuse a request before its body has come, so the two streams must run side by side,
+which aiohttp's client does.
+"""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from urllib.parse import unquote, urlsplit
 
-import httpx
+import aiohttp
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+from yarl import URL
 
 from intentry_service.errors import ApiError
-from intentry_service.middleware.exchange import Exchange
+from intentry_service.middleware.accounting import Exchange
 
 # About one connection, or added again on the way out.
 _NOT_PASSED_ON = frozenset(
@@ -19,47 +27,74 @@ class Forwarder:
     def __init__(self, worker_url: str) -> None:
         """`worker_url` is BentoML's: a Unix socket, or on WSL a loopback port."""
         address = urlsplit(worker_url)
-        socket = unquote(address.path) if address.scheme == "file" else None
-        self._url = "http://worker" if socket else worker_url
-        # A connection for each request: a kept one could be closed just as it is used.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-        self._transport = httpx.AsyncHTTPTransport(uds=socket, verify=False, limits=limits)
+        self._socket = unquote(address.path) if address.scheme == "file" else None
+        self._url = "http://worker" if self._socket else f"http://{address.netloc}"
 
-    async def forward(self, exchange: Exchange) -> None:
-        route = exchange.route
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        exchange = Exchange.of(scope)
         try:
-            await self._wait_for_worker()
-            exchange.route = None  # the worker knows the route's template, and counts the request
-            await self._relay(exchange)
-        except httpx.TransportError:
-            exchange.route = route
+            async with self._connected() as session:
+                exchange.route = None  # the worker knows the route's template, and counts it
+                await self._relay(session, Request(scope, receive), send)
+        except aiohttp.ClientError:
+            exchange.route = "other"
             message = "The worker process is not answering; the server's log says why. Try again."
             raise ApiError(503, "worker_unavailable", message, {"Retry-After": "10"}) from None
 
-    async def _wait_for_worker(self) -> None:
-        """The supervisor holds the socket open, so a dead worker looks like a slow one."""
-        timeout = httpx.Timeout(_START_SECONDS).as_dict()
-        probe = httpx.Request("GET", f"{self._url}/livez", extensions={"timeout": timeout})
-        await (await self._transport.handle_async_request(probe)).aread()
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[aiohttp.ClientSession]:
+        """A connection for each request: a kept one could be closed just as it is used."""
+        async with aiohttp.ClientSession(
+            connector=aiohttp.UnixConnector(self._socket) if self._socket else None,
+            timeout=aiohttp.ClientTimeout(),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            auto_decompress=False,
+        ) as session:
+            # The supervisor holds the socket open, so a dead worker looks like a slow one.
+            patience = aiohttp.ClientTimeout(sock_read=_START_SECONDS)
+            await (await session.get(f"{self._url}/livez", timeout=patience)).read()
+            yield session
 
-    async def _relay(self, exchange: Exchange) -> None:
-        scope = exchange.scope
+    async def _relay(self, session: aiohttp.ClientSession, request: Request, send: Send) -> None:
+        scope, exchange = request.scope, Exchange.of(request.scope)
         query = b"?" + scope["query_string"] if scope["query_string"] else b""
-        request = httpx.Request(
-            scope["method"],
-            self._url,
-            headers=[*_passed_on(scope["headers"]), (b"x-request-id", exchange.id.encode())],
-            content=exchange.chunks(),
-            extensions={"target": scope["raw_path"] + query},
-        )
-        async with aclosing(await self._transport.handle_async_request(request)) as response:
-            headers = _passed_on(response.headers.raw)
-            start = {"status": response.status_code, "headers": headers}
-            await exchange.send({"type": "http.response.start", **start})
-            async for part in response.aiter_raw():
-                await exchange.send({"type": "http.response.body", "body": part, "more_body": True})
-            await exchange.send({"type": "http.response.body"})
+        headers = [*_passed_on(scope["headers"]), (b"x-request-id", exchange.id.encode())]
+        size = exchange.headers.get(b"content-length", b"0")
+        has_body = int(size) > 0 or b"transfer-encoding" in exchange.headers
+        failures: list[Exception] = []
+
+        async def body() -> AsyncIterator[bytes]:
+            try:
+                async for chunk in request.stream():
+                    yield chunk
+            except Exception as error:  # aiohttp would report it as a fault of the connection
+                failures.append(error)
+                raise
+
+        try:
+            async with session.request(
+                request.method,
+                URL(self._url + _text(scope["raw_path"] + query), encoded=True),
+                headers=[(_text(name), _text(value)) for name, value in headers],
+                data=body() if has_body else None,
+                expect100=has_body,  # so that no body is read before the worker has let it in
+                allow_redirects=False,
+            ) as response:
+                start = {"status": response.status, "headers": _passed_on(response.raw_headers)}
+                await send({"type": "http.response.start", **start})
+                async for part in response.content.iter_any():
+                    await send({"type": "http.response.body", "body": part, "more_body": True})
+                await send({"type": "http.response.body"})
+        except aiohttp.ClientError:
+            if failures:
+                raise failures[0] from None
+            raise
 
 
-def _passed_on(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+def _passed_on(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
     return [(name, value) for name, value in headers if name.lower() not in _NOT_PASSED_ON]
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode(errors="replace")

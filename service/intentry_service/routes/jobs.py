@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi import Header, Query, Request, Response
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
@@ -15,11 +15,12 @@ from intentry_service.errors import ApiError
 from intentry_service.jobs.discovering import upload_key
 from intentry_service.jobs.job_runner import new_job_id
 from intentry_service.routes.dependencies import ONE_LINE, JobId, JobServices, StartedServices
+from intentry_service.routes.table import RouteTable
 from intentry_service.store.jobs import Job, Kind, State
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS
 from intentry_service.store.storage import Storage
 
-router = APIRouter()
+router = RouteTable("Jobs")
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -82,6 +83,7 @@ class RetrainRequest(BaseModel):
 
 @router.post(
     "/discover/jobs",
+    limits="upload",
     status_code=202,
     openapi_extra={"requestBody": {"content": {"application/octet-stream": _LOG_FILE}}},
 )

@@ -3,13 +3,14 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from intentry.review.comparison import Comparison
 from intentry_service.routes.dependencies import StartedServices
+from intentry_service.routes.table import RouteTable
 
-router = APIRouter()
+router = RouteTable("Models")
 
 
 class ModelSummary(BaseModel):

@@ -1,42 +1,57 @@
-"""Gathers the review loop's routes, and starts and stops its jobs with the worker."""
+"""Gathers the worker's routes, and starts and stops what they need."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
 
 from intentry.review.report import review_page
+from intentry_service.bots.context import Context
 from intentry_service.jobs.job_runner import JobRunner
 from intentry_service.jobs.maintenance import Maintenance
 from intentry_service.jobs.queue import Queue
-from intentry_service.routes import jobs, models, runs
+from intentry_service.middleware.lifecycle import in_background
+from intentry_service.routes import analysis, jobs, models, runs
 from intentry_service.routes.dependencies import JobServices
+from intentry_service.routes.table import RouteTable
+from intentry_service.settings import DEFAULT_BOT
 
 
 @asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    runner = JobRunner(app.state.context)
+async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    context = app.state.context = Context(app.state.settings)
+    runner = JobRunner(context)
     queue = Queue(runner)
     app.state.services = JobServices(runner, queue)
     maintenance = Maintenance(runner, queue)
     await asyncio.to_thread(maintenance.start)
     try:
-        yield
+        async with in_background(context.models.follow(context.settings.model_poll_seconds)):
+            yield
     finally:
         await asyncio.to_thread(maintenance.stop)
 
 
-router = APIRouter(lifespan=_lifespan)
-router.include_router(jobs.router, tags=["Jobs"])
-router.include_router(runs.router, tags=["Review"])
-router.include_router(models.router, tags=["Models"])
+def has_bot(app: FastAPI, name: str) -> bool:
+    return name == DEFAULT_BOT
+
+
+def default_model(app: FastAPI) -> str | None:
+    return app.state.context.models.version
+
+
+router = RouteTable()
+router.include(analysis.router)
+router.include(jobs.router)
+router.include(runs.router)
+router.include(models.router)
 _page = cache(review_page)
 
 
-@router.get("/", include_in_schema=False)
+@router.get("/", role="anyone", include_in_schema=False)  # the page holds no data
 def page() -> HTMLResponse:
     policy = f"{_page().policy}; frame-ancestors 'none'"
     return HTMLResponse(_page().html, headers={"Content-Security-Policy": policy})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import IO, Annotated
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import Path, Query, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,9 +20,10 @@ from intentry.review.geometry import smaller_half
 from intentry.review.report import report_page
 from intentry_service.errors import ApiError
 from intentry_service.routes.dependencies import ONE_LINE, JobId, JobServices, StartedServices
+from intentry_service.routes.table import RouteTable
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS, run_key
 
-router = APIRouter()
+router = RouteTable("Review")
 _CHUNK = 2**18
 _EXPORTS = {
     "csv": ("accepted.csv", "text/csv"),

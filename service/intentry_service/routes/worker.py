@@ -1,7 +1,8 @@
-"""The worker's FastAPI application, behind the same edge as every other process."""
+"""The worker process, whose handlers run under FastAPI."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager
+from functools import cache
 from http import HTTPStatus
 from typing import Any, NoReturn
 
@@ -10,14 +11,12 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import RootModel
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.types import Message, Receive
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from intentry_service.bots.context import Context
 from intentry_service.errors import ApiError, invalid_request
-from intentry_service.middleware.exchange import JSON, Exchange
-from intentry_service.middleware.lifecycle import in_background
-from intentry_service.middleware.policy import UPLOADS
-from intentry_service.routes import analysis, openapi, review
+from intentry_service.middleware.bodies import parse
+from intentry_service.routes import detection, openapi, operations, review
+from intentry_service.routes.table import Operation
 from intentry_service.settings import Settings
 
 _BROWSER_HEADERS = {
@@ -31,72 +30,67 @@ _BROWSER_HEADERS = {
 }
 
 
-def create_app() -> FastAPI:
-    """A router's lifespan finds the `Context` at `app.state.context`."""
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.add_exception_handler(RequestValidationError, _raise_for_the_edge)
-    app.add_exception_handler(HTTPException, _raise_for_the_edge)
-    app.add_exception_handler(Exception, _raise_for_the_edge)
-    app.include_router(analysis.router)
-    app.include_router(review.router)
-    app.include_router(openapi.router)
-    return app
+class WorkerProcess:
+    forwarder: ASGIApp | None = None
+    not_found = "/docs.json lists routes."
 
-
-class WorkerRoutes:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._app = create_app()
+        self._table = [*review.router, *openapi.router]
+        self._app = FastAPI(
+            routes=list(map(openapi.as_fastapi_route, self._table)),
+            openapi_url=None,
+            lifespan=review.lifespan,
+            exception_handlers=dict.fromkeys(
+                (RequestValidationError, HTTPException, Exception), _raise_as_api_error
+            ),
+        )
+        self._app.state.settings = settings
+        everything = [*detection.router, *self._table, *operations.router]
+        self._app.openapi = cache(lambda: openapi.specification(everything))  # type: ignore[method-assign]
 
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        context = self._app.state.context = Context(self._settings)
-        async with (
-            in_background(context.models.follow(self._settings.model_poll_seconds)),
-            self._app.router.lifespan_context(self._app),
-        ):
-            yield
+    def endpoints(self) -> Iterator[tuple[Operation, ASGIApp]]:
+        return ((operation, self._answer) for operation in self._table)
 
-    def ready_model(self) -> str:
-        return self._app.state.context.models.version
+    def running(self) -> AbstractAsyncContextManager[Any]:
+        return self._app.router.lifespan_context(self._app)
 
-    async def answer(self, exchange: Exchange) -> None:
-        async def send(message: Message) -> None:
+    def has_bot(self, name: str) -> bool:
+        return review.has_bot(self._app, name)
+
+    def ready_model(self) -> str | None:
+        return review.default_model(self._app)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_for_browsers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _BROWSER_HEADERS.items():
                     headers.setdefault(name, value)
-            await exchange.send(message)
+            await send(message)
 
-        scope = exchange.scope
-        receive = exchange.receive if scope["path"] in UPLOADS else await _json_body(exchange)
-        try:
-            await self._app(scope, receive, send)
-        finally:
-            exchange.route = getattr(scope.get("route"), "path", exchange.route)
+        if "body" in scope:
+            receive = _replayed(scope, receive)
+        await self._app(scope, receive, send_for_browsers)
 
 
-async def _json_body(exchange: Exchange) -> Receive:
+def _replayed(scope: Scope, receive: Receive) -> Receive:
     """Checks the body as /detect does: FastAPI's parser lets half of a surrogate pair through."""
-    if await exchange.body():
-        await exchange.parse(RootModel[Any])
-    MutableHeaders(scope=exchange.scope)["content-type"] = JSON.decode()  # `curl -d` says a form
-    unread = [{"type": "http.request", "body": await exchange.body()}]
+    if scope["body"]:
+        parse(RootModel[Any], scope["body"])
+    MutableHeaders(scope=scope)["content-type"] = "application/json"  # `curl -d` says a form
+    unread = [{"type": "http.request", "body": scope["body"]}]
 
-    async def receive() -> Message:
-        return unread.pop() if unread else await exchange.receive()
+    async def receive_again() -> Message:
+        return unread.pop() if unread else await receive()
 
-    return receive
+    return receive_again
 
 
-async def _raise_for_the_edge(request: Request, error: Exception) -> NoReturn:
+async def _raise_as_api_error(request: Request, error: Exception) -> NoReturn:
     """Errors are written in one place, so FastAPI's are translated and passed up."""
     if isinstance(error, RequestValidationError):
         raise invalid_request(error.errors())
     if not isinstance(error, HTTPException):
         raise error
     status = HTTPStatus(error.status_code)
-    message = error.detail
-    if message == status.phrase:
-        message = f"{status.phrase}: {request.method} {request.url.path}. /docs.json lists routes."
-    raise ApiError(status.value, status.name.lower(), message, error.headers)
+    raise ApiError(status.value, status.name.lower(), error.detail, error.headers)
