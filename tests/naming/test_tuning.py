@@ -80,7 +80,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does(tmp_path):
 def test_full_tuning_writes_a_whole_model(tmp_path):
     tune(TASKS, tmp_path, replace(SHORT, full=True, samples=4))
     assert not any(path.stat().st_mode & 0o77 for path in tmp_path.iterdir())
-    assert models.find(str(tmp_path)) == models.Source(str(tmp_path))
+    assert models.find(str(tmp_path)) == models.NamerSource(str(tmp_path))
     assert json.loads((tmp_path / "tuning.json").read_text())["learning_rate"] == 1e-5
     tuned, original = (models.load(name)[0] for name in (str(tmp_path), SHORT.base))
     moved = (tuned.lm_head.weight - original.lm_head.weight).abs().max()

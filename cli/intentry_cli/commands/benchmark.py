@@ -31,6 +31,22 @@ def reading(rows: Annotated[int, typer.Option(min=1, help="Rows of each log.")] 
 
 
 @app.command()
+def masking(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model to time detection with.")],
+    split: Annotated[
+        Literal["test", "train"], typer.Option(help="Develop on train; report on test.")
+    ] = "test",
+    seed: Annotated[int, typer.Option(help="Of the generated spellings.")] = 0,
+    data: DataFolder = None,
+) -> None:
+    """How much personal data is masked, how many ordinary messages change, and the time."""
+    from intentry_training.benchmarks.masking import measure_masking
+
+    for line in measure_masking(model, split, seed, data):
+        print(line, flush=True)
+
+
+@app.command()
 def dsscc(
     suite: Annotated[
         Literal[
