@@ -31,7 +31,7 @@ _EXTRA_OF_MODULE = {
     "faiss": "cpu",
     "onnxruntime": "cpu",
     "huggingface_hub": "cpu,train",
-    "onnx": "cpu,train",
+    "onnx": "cpu",
     "peft": "cpu,train",
     "sentence_transformers": "cpu,train",
     "torch": "cpu,train",

@@ -16,8 +16,9 @@ _THREADS_PAY_FROM = 8  # messages
 
 
 class CpuRunner:
-    def __init__(self, session: InferenceSession, threads: int) -> None:
-        self._session, self._threads = session, threads
+    def __init__(self, stages: Sequence[InferenceSession], threads: int) -> None:
+        self._shared = [(stage, stage.get_outputs()[0].name) for stage in stages[:-1]]
+        self._session, self._threads = stages[-1], threads
 
     def prepare_for_requests(self) -> None:
         """Nothing is worth doing ahead."""
@@ -29,6 +30,8 @@ class CpuRunner:
         def work() -> None:
             for row in rows:
                 feed = {"input_ids": np.array([ids[row]], np.int32)}
+                for stage, states in self._shared:
+                    (feed[states],) = stage.run([states], feed)
                 embeddings[row], logits[row] = self._session.run(["embedding", "logits"], feed)
 
         if self._threads == 1 or len(ids) < _THREADS_PAY_FROM:

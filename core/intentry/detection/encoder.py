@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 
 from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
 from intentry.detection.cpu_runner import CpuRunner
 from intentry.detection.gpu_runner import GpuRunner
-from intentry.detection.sessions import encoder_device, open_session
+from intentry.detection.sessions import encoder_device, open_stages
 from intentry.detection.tokens import MAX_CHARACTERS, Vocabulary
 from intentry.devices import Device, DeviceChoice, usable_cores
 from intentry.progress import Progress, silent
@@ -35,14 +35,15 @@ class Encoder:
         self, graph: Path, tokenizer: Path, device: Device = "cpu", threads: int | None = None
     ) -> None:
         self.device = device
-        self._vocabulary = Vocabulary(Tokenizer.from_file(str(tokenizer)))
-        session = open_session(graph, device)
+        self._vocabulary = Vocabulary.load(tokenizer)
+        stages = open_stages(graph, device)
+        session = stages[-1]
         self.dimensions, self._clusters = (out.shape[1] for out in session.get_outputs())
-        takes_padding = len(session.get_inputs()) > 1
+        takes_padding = len(stages[0].get_inputs()) > 1
         self._runner = (
             GpuRunner(session, device)
             if takes_padding
-            else CpuRunner(session, threads or usable_cores())
+            else CpuRunner(stages, threads or usable_cores())
         )
 
     @classmethod

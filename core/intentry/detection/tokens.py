@@ -1,6 +1,9 @@
 """Tokenising, the same for training and serving."""
 
+import hashlib
 from collections.abc import Sequence
+from pathlib import Path
+from weakref import WeakValueDictionary
 
 from tokenizers import Encoding, Tokenizer
 
@@ -8,6 +11,7 @@ MAX_TOKENS = 128
 MAX_CHARACTERS = 2000  # cut before tokenising, so that a huge text costs no more than a long one
 _THREADS_PAY_FROM = 256  # texts
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+_loaded: WeakValueDictionary[bytes, Vocabulary] = WeakValueDictionary()
 
 
 class Vocabulary:
@@ -16,6 +20,14 @@ class Vocabulary:
         tokenizer.enable_truncation(MAX_TOKENS)
         self.tokenizer = tokenizer
         self._unknown = {tokenizer.token_to_id(token) for token in _UNKNOWN_TOKENS}
+
+    @classmethod
+    def load(cls, path: Path) -> Vocabulary:
+        """A process holds one for all files that are the same."""
+        content = path.read_bytes()
+        digest = hashlib.sha256(content).digest()
+        vocabulary = _loaded[digest] = _loaded.get(digest) or cls(Tokenizer.from_buffer(content))
+        return vocabulary
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
         cut = [text[:MAX_CHARACTERS] for text in texts]
