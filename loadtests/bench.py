@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,7 +46,9 @@ class Offered:
 class Bench:
     """No text is sent twice: each later pass over them adds its own number."""
 
-    def __init__(self, server: Contender, texts: list[str]) -> None:
+    def __init__(self, server: Contender, texts: list[str], paths: Sequence[str] = ()) -> None:
+        """wrk sends to each of `paths` in turn, if there are any."""
+        self._paths = paths
         self.server, self.texts = server, texts
         self._url = server.url + server.route
         key = server.client.headers.get("Authorization")
@@ -63,6 +65,7 @@ class Bench:
             *("wrk", "-t1", f"-c{connections}", f"-d{seconds}s", f"--timeout={_PATIENCE}s"),
             *(f"--header={name}: {value}" for name, value in self._headers.items()),
             *("-s", _SCRIPT, self._url, "--", file, self._sent, batch, self.server.body_start),
+            *self._paths,
         ]
         output = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
         figures = json.loads(output.splitlines()[-1])

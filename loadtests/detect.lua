@@ -1,5 +1,6 @@
 -- wrk script. Arguments: a file of JSON strings, one a line; how many earlier runs have sent;
--- texts in a request; the body up to its list of texts.
+-- texts in a request; the body up to its list of texts; any paths to take in turn.
+local paths, requests = {}, 0
 local threads = {}
 local texts, batch, body_start = {}, 1, ""
 sent, statuses = 0, {}
@@ -13,6 +14,7 @@ function init(args)
     table.insert(texts, line)
   end
   sent, batch, body_start = tonumber(args[2]), tonumber(args[3]), args[4]
+  paths = { unpack(args, 5) }
 end
 
 local function next_text()
@@ -26,7 +28,9 @@ function request()
   for place = 1, batch do
     chosen[place] = next_text()
   end
-  return wrk.format("POST", nil, nil, body_start .. "[" .. table.concat(chosen, ",") .. "]}")
+  requests = requests + 1
+  local path = #paths > 0 and paths[requests % #paths + 1] or nil
+  return wrk.format("POST", path, nil, body_start .. "[" .. table.concat(chosen, ",") .. "]}")
 end
 
 function response(status)

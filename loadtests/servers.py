@@ -39,9 +39,9 @@ class Contender(Server):
 class Intentry(Contender):
     title = "Intentry"
 
-    def __init__(self, model: Path, folder: Path, workers: int) -> None:
+    def __init__(self, model: Path, folder: Path, workers: int, **more: str) -> None:
         fields = Settings.model_fields
-        settings = {name: fields[name].default for name in _DEFAULTS_THAT_TESTS_CHANGE}
+        settings = {name: fields[name].default for name in _DEFAULTS_THAT_TESTS_CHANGE} | more
         super().__init__(model, folder, workers=workers, admin_keys=secrets.token_hex(), **settings)
 
     def answering(self) -> list[psutil.Process]:

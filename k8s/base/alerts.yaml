@@ -19,11 +19,11 @@ spec:
           annotations: { summary: No worker is running jobs or review. }
         - alert: IntentryErrors
           expr: |
-            sum by (route) (rate(intentry_requests_total{status=~"5..", route!="/readyz"}[5m]))
-              / sum by (route) (rate(intentry_requests_total[5m])) > 0.01
+            sum by (bot, route) (rate(intentry_requests_total{status=~"5..", route!="/readyz"}[5m]))
+              / sum by (bot, route) (rate(intentry_requests_total[5m])) > 0.01
           for: 10m
           labels: { severity: critical }
-          annotations: { summary: "Over 1% of requests to {{ $labels.route }} fail." }
+          annotations: { summary: "Over 1% of requests to {{ $labels.route }} fail{{ with $labels.bot }} for {{ . }}{{ end }}." }
         - alert: IntentryDetectSlow
           expr: |
             histogram_quantile(0.99, sum by (le) (
@@ -38,19 +38,19 @@ spec:
           labels: { severity: warning }
           annotations: { summary: "The {{ $labels.queue }} queue keeps overflowing." }
         - alert: IntentryModelRefused
-          expr: max(intentry_model_refused) == 1
+          expr: max by (bot) (intentry_model_refused) == 1
           for: 5m
           labels: { severity: warning }
-          annotations: { summary: A new model cannot be loaded. The earlier one is still served. }
+          annotations: { summary: "A model of {{ $labels.bot }} cannot be loaded. Any earlier one is still served." }
         - alert: IntentryModelsDiffer
-          expr: count(sum by (version) (intentry_model_info) > 0) > 1
+          expr: count by (bot) (sum by (bot, version) (intentry_model_info) > 0) > 1
           for: 15m
           labels: { severity: warning }
-          annotations: { summary: Replicas serve different models. }
+          annotations: { summary: "Replicas serve different models of {{ $labels.bot }}." }
         - alert: IntentryJobFailed
           # The second half catches a series that begins with its first failure.
           expr: |
-            sum by (kind) (
+            sum by (bot, kind) (
               increase(intentry_jobs_total{state="failed"}[1h]) > 0
               or (
                 intentry_jobs_total{state="failed"} > 0
@@ -58,32 +58,32 @@ spec:
               )
             )
           labels: { severity: warning }
-          annotations: { summary: "A {{ $labels.kind }} job failed." }
+          annotations: { summary: "A {{ $labels.kind }} job of {{ $labels.bot }} failed." }
     - name: intentry-quality
       rules:
         - alert: IntentryManyUnhandled
           expr: |
-            sum(rate(intentry_results_total{status!="known"}[1h]))
-              / sum(rate(intentry_results_total[1h])) > 0.3
-            and sum(increase(intentry_results_total[1h])) > 200
+            sum by (bot) (rate(intentry_results_total{status!="known"}[1h]))
+              / sum by (bot) (rate(intentry_results_total[1h])) > 0.3
+            and sum by (bot) (increase(intentry_results_total[1h])) > 200
           for: 1h
           labels: { severity: warning }
-          annotations: { summary: Over 30% of messages get no intent. }
+          annotations: { summary: "Over 30% of the messages to {{ $labels.bot }} get no intent." }
         - alert: IntentryDrift
-          expr: avg(intentry_drift > 0) > 0.25
+          expr: avg by (bot) (intentry_drift > 0) > 0.25
           for: 6h
           labels: { severity: info }
-          annotations: { summary: Messages are spread very differently from the training data. }
+          annotations: { summary: "Messages to {{ $labels.bot }} are spread very differently from its training data." }
         - alert: IntentryModelOld
-          expr: time() - min(intentry_model_created_timestamp_seconds != 0) > 90 * 86400
+          expr: time() - min by (bot) (intentry_model_created_timestamp_seconds != 0) > 90 * 86400
           labels: { severity: info }
-          annotations: { summary: The model is over 90 days old. }
+          annotations: { summary: "The model of {{ $labels.bot }} is over 90 days old." }
         - alert: IntentryDiscoveryOverdue
-          expr: time() - max(intentry_last_discovery_timestamp_seconds != 0) > 8 * 86400
+          expr: time() - max by (bot) (intentry_last_discovery_timestamp_seconds != 0) > 8 * 86400
           labels: { severity: info }
-          annotations: { summary: No discovery job has succeeded for 8 days. }
+          annotations: { summary: "No discovery job of {{ $labels.bot }} has succeeded for 8 days." }
         - alert: IntentryReviewBacklog
-          expr: max(intentry_review_backlog) > 25
+          expr: max by (bot) (intentry_review_backlog) > 25
           for: 3d
           labels: { severity: info }
-          annotations: { summary: Over 25 candidates have awaited review for 3 days. }
+          annotations: { summary: "Over 25 candidates of {{ $labels.bot }} have awaited review for 3 days." }

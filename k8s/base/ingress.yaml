@@ -6,6 +6,7 @@ metadata:
     nginx.ingress.kubernetes.io/proxy-body-size: "0"
     nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "330"
+    nginx.ingress.kubernetes.io/use-regex: "true"
 spec:
   tls:
     - hosts: [intentry.example.com]
@@ -21,6 +22,9 @@ spec:
           - { path: /model/parse, pathType: Exact, backend: *detect }
           - { path: /status, pathType: Exact, backend: *detect }
           - { path: /version, pathType: Exact, backend: *detect }
+          - path: /bots/[^/]+/(detect|model/parse|status|version)$
+            pathType: ImplementationSpecific
+            backend: *detect
           - path: /
             pathType: Prefix
             backend:

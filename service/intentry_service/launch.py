@@ -1,18 +1,18 @@
 """Starts the server: checks what can be checked, then hands over to BentoML's supervisor."""
 
+import json
 import math
 import os
 import socket
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from intentry.detection.bundle import NAMER, Bundle
-from intentry.detection.sessions import encoder_device
-from intentry.errors import InputError
-from intentry_service import logs
+from intentry.errors import InputError, SetupError
+from intentry_service import logs, preflight, startup
 from intentry_service.logs import log
-from intentry_service.settings import PREFIX, Settings
+from intentry_service.settings import DEFAULT_BOT, PREFIX, Settings
 
 _SHARED_MEMORY = "/dev/shm"
 _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep theirs, so that they close first
@@ -21,16 +21,19 @@ _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep theirs, so that they close 
 def serve(host: str, port: int, options: Mapping[str, object]) -> None:
     """Serve until SIGTERM or Ctrl-C. `options` are settings; None leaves one to the environment."""
     given = {name: value for name, value in options.items() if value is not None}
+    given.setdefault("model", os.environ.get(f"{PREFIX}MODEL", ""))
     settings = Settings.read(**given)
-    _check_model(settings)
-    if settings.database_url and settings.role != "detect":
-        from intentry_service.store.database import postgres_url
-
-        postgres_url(settings.database_url)
+    if settings.model and DEFAULT_BOT in settings.bots:
+        raise InputError(f"MODEL is the bot {DEFAULT_BOT}, so leave out --bot {DEFAULT_BOT}=….")
+    os.umask(0o077)
     address = _free_address(host, port)
+    preflight.check(settings)
 
     # The processes start in another folder, and read their settings from the environment.
     given |= {name: path.absolute() for name, path in settings.paths().items()}
+    given["bots"] = json.dumps([f"{bot}={path.absolute()}" for bot, path in settings.bots.items()])
+    if settings.storage_url and (folder := preflight.local_storage(settings)):
+        given["storage_url"] = folder
     os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in given.items()})
     os.environ.pop("BENTOML_CONTAINERIZED", None)  # with it, a process that dies is not replaced
     with tempfile.TemporaryDirectory(prefix="intentry-", dir=_scratch_folder()) as home:
@@ -40,6 +43,7 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
         from intentry_service.service import service
 
         _keep_supervisor_private(home)
+        startup.supervise(Path(home))
         service.working_dir = home
         service.inject_config()
         logs.configure(settings, "supervisor")
@@ -53,6 +57,8 @@ def serve(host: str, port: int, options: Mapping[str, object]) -> None:
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=math.ceil(settings.discover_seconds),
         )
+        if cause := startup.failure(Path(home)):
+            raise SetupError(cause)
 
 
 def _keep_supervisor_private(home: str) -> None:
@@ -74,14 +80,6 @@ def _scratch_folder() -> str | None:
         if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK)
         else None
     )
-
-
-def _check_model(settings: Settings) -> None:
-    bundle = Bundle.open(settings.model)
-    for name in bundle.manifest.files:
-        if settings.role != "detect" or not name.startswith(NAMER):
-            bundle.file(name)
-    encoder_device(settings.device)
 
 
 def _free_address(host: str, port: int) -> str:

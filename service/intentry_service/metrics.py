@@ -30,29 +30,36 @@ QUEUE_DEPTH = Gauge(
 )
 SHED = Counter("intentry_shed", "Requests refused because a queue was full", ["queue"])
 
-RESULTS = Counter("intentry_results", "Messages detected", ["status", "intent"])
+RESULTS = Counter("intentry_results", "Messages detected", ["bot", "status", "intent"])
 CONFIDENCE = Histogram(
     "intentry_confidence",
     "Confidence of the results that have a known intent",
+    ["bot"],
     buckets=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1),
 )
 DRIFT = Gauge(
     "intentry_drift",
     "Jensen-Shannon divergence, 0 to 1, between recent messages' clusters and training's",
+    ["bot"],
     multiprocess_mode="livemax",
 )
 
 MODEL = Gauge(
-    "intentry_model_info", "Processes that serve a model", ["version"], multiprocess_mode="livesum"
+    "intentry_model_info",
+    "Processes that detect with a model",
+    ["bot", "version"],
+    multiprocess_mode="livesum",
 )
 MODEL_CREATED = Gauge(
     "intentry_model_created_timestamp_seconds",
-    "When the model being served was trained",
+    "When the model being served was trained; 0 if there is none",
+    ["bot"],
     multiprocess_mode="livemax",
 )
 MODEL_REFUSED = Gauge(
     "intentry_model_refused",
     "1 while the model that should be served cannot be loaded",
+    ["bot"],
     multiprocess_mode="livemax",
 )
 DEVICE = Gauge(
@@ -90,8 +97,14 @@ def scrape() -> bytes:
     return generate_latest(_registry())
 
 
-def active_retrainings() -> int:
-    return int(_registry().get_sample_value("intentry_active_jobs", {"kind": "retrain"}) or 0)
+def active_retrainings(bot: str) -> int:
+    families = (one for one in _registry().collect() if one.name == "intentry_active_jobs")
+    return sum(
+        int(sample.value)
+        for family in families
+        for sample in family.samples
+        if sample.labels["kind"] == "retrain" and sample.labels.get("bot", bot) == bot
+    )
 
 
 def _registry() -> CollectorRegistry:

@@ -1,5 +1,6 @@
 """The service's settings. Each is read from the variable INTENTRY_<NAME>."""
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -35,7 +36,7 @@ def _split_keys(keys: str | tuple[str, ...]) -> tuple[str, ...]:
     return keys
 
 
-def split_pairs(entries: Iterable[str], what: str) -> list[tuple[str, str]]:
+def _split_pairs(entries: Iterable[str], what: str) -> list[tuple[str, str]]:
     """Each NAME=VALUE as a bot's name and a value. An error quotes neither: it may be a key."""
     pairs = [entry.strip().partition("=")[::2] for entry in entries]
     for name, value in pairs:
@@ -50,9 +51,21 @@ def split_pairs(entries: Iterable[str], what: str) -> list[tuple[str, str]]:
 def _split_bot_keys(keys: object) -> object:
     if not isinstance(keys, str):
         return keys
-    pairs = split_pairs(keys.split(","), "KEY")
+    pairs = _split_pairs(keys.split(","), "KEY")
     _split_keys(tuple(key for _, key in pairs))
     return pairs
+
+
+def _split_bots(bots: object) -> object:
+    """From a list of NAME=MODEL, or the same with commas between. JSON is for paths with commas."""
+    if isinstance(bots, str):
+        bots = json.loads(bots) if bots.startswith("[") else bots.split(",") if bots else []
+    if not isinstance(bots, list):
+        return bots
+    pairs = _split_pairs(bots, "MODEL")
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a bot may be given only once")
+    return dict(pairs)
 
 
 Keys = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_keys), Field(repr=False)]
@@ -66,7 +79,8 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True)
 
-    model: Path = Path("model")
+    model: Annotated[Path | None, BeforeValidator(lambda path: path or None)] = Path("model")
+    bots: Annotated[dict[str, Path], NoDecode, BeforeValidator(_split_bots)] = {}
     role: Role = "all"
     device: DeviceChoice = "auto"
     workers: PositiveInt | None = None
@@ -85,6 +99,7 @@ class Settings(BaseSettings):
     bot_client_keys: BotKeys = ()
     bot_admin_keys: BotKeys = ()
 
+    max_header_bytes: PositiveInt = 64 * 2**10
     max_body_bytes: PositiveInt = 8 * 2**20
     max_upload_bytes: PositiveInt = 2 * 2**30
     max_texts: PositiveInt = 1000
@@ -94,6 +109,7 @@ class Settings(BaseSettings):
     max_queued_requests: PositiveInt = 16
     max_queued_jobs: PositiveInt = 20
 
+    header_seconds: PositiveFloat = 10
     detect_seconds: PositiveFloat = 10
     discover_seconds: PositiveFloat = 300
     upload_seconds: PositiveFloat = 3600
@@ -112,6 +128,7 @@ class Settings(BaseSettings):
         except ValidationError as error:
             first = error.errors()[0]
             name = f"{PREFIX}{first['loc'][0]}".upper()
+            name = "--bot" if first["loc"][0] == "bots" and "bots" in given else name
             raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}.") from None
 
     def paths(self) -> dict[str, Path]:
@@ -120,7 +137,7 @@ class Settings(BaseSettings):
     @property
     def base_models(self) -> dict[str, Path]:
         """The bundles that the server was given, by bot."""
-        return {DEFAULT_BOT: self.model}
+        return ({DEFAULT_BOT: self.model} if self.model else {}) | self.bots
 
     @property
     def has_keys(self) -> bool:

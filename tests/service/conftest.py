@@ -14,6 +14,7 @@ def server(bundle_path, tmp_path_factory):
         "max_body_bytes": 200_000,
         "max_upload_bytes": 400_000,
         "max_discover_texts": 2000,
+        "header_seconds": 3,
         "detect_seconds": 120,
         "log_level": "debug",
     }

@@ -69,4 +69,6 @@ def test_the_bento_serves_outside_the_checkout_and_only_to_this_machine(
                 response = server.client.post(path, json=body, headers={header: value})
                 error_of(response, 403, "local_only")
         assert server.client.get("/readyz", headers={"Host": "example.com"}).is_success
-    assert list(source.glob("service/intentry_service/front/__pycache__/app.*")), "not the Bento's"
+    assert list(source.glob("service/intentry_service/routes/__pycache__/detection.*")), (
+        "not the Bento's"
+    )

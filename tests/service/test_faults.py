@@ -15,7 +15,8 @@ from support.answers import error_of
 from support.server import Server, is_alive, wait_for
 from support.traffic import Traffic
 
-PROCESSES = 3
+DETECTING = 2
+PROCESSES = DETECTING + 1
 TEXTS = [f"where is parcel {number} of my order" for number in range(1000)]
 
 
@@ -23,12 +24,16 @@ TEXTS = [f"where is parcel {number} of my order" for number in range(1000)]
 def live(small_bundle_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
     model = shutil.copytree(small_bundle_path, folder / "model")
-    with Server(model, folder, workers=PROCESSES - 1, detect_seconds=120) as server:
+    with Server(model, folder, workers=DETECTING, detect_seconds=120) as server:
         yield server
 
 
 def wait_until_all_serve(server, version):
-    wait_for(lambda: server.metric("intentry_model_info", version=version) == PROCESSES, version)
+    wait_for(lambda: server.metric("intentry_model_info", version=version) == DETECTING, version)
+
+
+def discovering_model(server):
+    return server.client.post("/discover", json={"texts": ["hi"]}).json()["model"]
 
 
 def replace_model(server, spoil=None, **manifest_changes):
@@ -53,7 +58,7 @@ def test_no_request_fails_during_a_promotion_or_a_rollback(live, bundle_path):
             registry.promote(version)
             wait_until_all_serve(live, version)
             traffic.wait_for_more()
-            assert live.client.post("/discover", json={"texts": ["hi"]}).json()["model"] == version
+            wait_for(lambda version=version: discovering_model(live) == version, "the worker")
     assert traffic.outcomes.keys() == {(200, old), (200, new)}
 
 
@@ -67,7 +72,7 @@ def test_a_bad_bundle_is_refused_and_a_retrained_one_is_taken_up(live):
     with Traffic(lambda: live.url, callers=2) as traffic:
         for changes, cause in faults:
             good = replace_model(live, **changes)
-            wait_for(lambda cause=cause: live.log.count(cause) >= PROCESSES, cause)
+            wait_for(lambda cause=cause: live.log.count(cause) >= DETECTING, cause)
             assert live.metric("intentry_model_refused") == 1
             assert live.client.get("/readyz").json()["model"] == old
             shutil.rmtree(model)

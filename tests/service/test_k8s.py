@@ -140,8 +140,10 @@ class Cluster:
 
     def behind_ingress(self, path):
         (rule,) = find("Ingress", "intentry")["spec"]["rules"]
-        backends = {it["path"]: it["backend"]["service"]["name"] for it in rule["http"]["paths"]}
-        selector = find("Service", backends.get(path, backends["/"]))["spec"]["selector"]
+        # With `use-regex`, ingress-nginx takes each path as an expression, the longest first.
+        rules = sorted(rule["http"]["paths"], key=lambda it: -len(it["path"]))
+        backend = next(it["backend"] for it in rules if re.match(it["path"], path))
+        selector = find("Service", backend["service"]["name"])["spec"]["selector"]
         return self.servers[selector["app.kubernetes.io/component"]].client
 
 
@@ -184,10 +186,12 @@ def test_probes_need_no_key_and_the_monitor_has_one(cluster):
 def test_the_ingress_sends_each_route_to_a_replica_that_has_it(cluster):
     paths = cluster.behind_ingress("/docs.json").get("/docs.json").json()["paths"]
     detecting = {operation.path for operation in detection.router}
-    for path in paths.keys() - {path for path in paths if "{" in path}:
+    for template, methods in paths.items():
+        path, route = template.replace("{bot}", "default"), template.removeprefix("/bots/{bot}")
         client = cluster.behind_ingress(path)
-        assert (client is cluster.servers["detect"].client) == (path in detecting)
-        assert client.request(next(iter(paths[path])), path).status_code != 404, path
+        assert (client is cluster.servers["detect"].client) == (route in detecting)
+        if "{" not in path:
+            assert client.request(next(iter(methods)), path).status_code != 404, path
     assert not cluster.servers["detect"].processes("worker")
 
 

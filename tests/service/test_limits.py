@@ -93,3 +93,30 @@ def test_the_lane_sheds_when_full_and_stops_abandoned_work():
         asyncio.run(scenario())
     finally:
         stopped.set()
+
+
+def test_bots_take_turns_in_the_worker_and_one_cannot_fill_it():
+    release, order = threading.Event(), []
+
+    async def scenario():
+        executor, started = BoundedExecutor(capacity=6), threading.Semaphore(0)
+
+        def ask(bot, work):
+            return asyncio.create_task(executor.run(work, bot))
+
+        holding = ask("shop", lambda _: (started.release(), hold.wait()))
+        tasks = [ask("shop", lambda _: (started.release(), release.wait()))]
+        for _ in range(2):
+            await asyncio.to_thread(started.acquire)
+        bots = ["shop"] * 5 + ["bank"]
+        tasks += [ask(bot, lambda _, bot=bot: order.append(bot)) for bot in bots]
+        await asyncio.sleep(0)
+        release.set()
+        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+        hold.set()
+        await holding
+        return [outcome.status for outcome in outcomes if isinstance(outcome, ApiError)]
+
+    hold = threading.Event()
+    assert asyncio.run(scenario()) == [429]
+    assert order == ["shop", "bank", "shop", "shop", "shop"]

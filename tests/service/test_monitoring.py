@@ -41,7 +41,7 @@ def test_counts_add_up_over_processes(server):
         requests=20, timed=20, passwords=20, rejected=20, confidences=20, batched=40, named=1
     )
     wait_for(lambda: counts() - before == expected, "the counts", seconds=20)
-    assert server.metric("intentry_model_info") == 3
+    assert server.metric("intentry_model_info", bot="default") == 2
 
 
 def test_neither_metrics_nor_logs_hold_what_callers_sent(server):
@@ -60,7 +60,9 @@ def test_neither_metrics_nor_logs_hold_what_callers_sent(server):
 
 def test_drift_is_near_zero_for_the_training_mix_and_high_for_another():
     sizes = {"a": 600, "b": 300, "c": 100}
-    quality = Quality([Cluster(id=it, name=it, status="known", size=sizes[it]) for it in sizes])
+    quality = Quality(
+        "shop", [Cluster(id=it, name=it, status="known", size=sizes[it]) for it in sizes]
+    )
 
     def drift_after(clusters):
         quality.record(Result(cluster, "known", 0.9, cluster) for cluster in clusters)
@@ -123,7 +125,7 @@ def test_every_dashboard_and_alert_query_runs_on_a_real_prometheus(server, prome
     wait_for(lambda: prometheus("rate(intentry_jobs_total[1m])"), "a second scrape")
 
     for query in (target["expr"] for panel in PANELS for target in panel.get("targets", ())):
-        assert prometheus(re.sub(r"\$__\w+", "5m", query)), query
+        assert prometheus(re.sub(r"\$__\w+", "5m", query).replace("$bot", ".*")), query
     for query in (rule["expr"] for group in RULES["groups"] for rule in group["rules"]):
         prometheus(query)
         for name in re.findall(r"intentry_\w+", query):

@@ -6,11 +6,21 @@ from typing import Annotated, Literal
 import typer
 
 from intentry.devices import DeviceChoice
-from intentry_cli.options import ModelArgument
 
 
 def serve(
-    model: ModelArgument,
+    model: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[MODEL]",
+            help="A folder that `intentry train` wrote, for the bot `default`. "
+            "With none, the review page starts empty.",
+        ),
+    ] = None,
+    bot: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=MODEL", help="A further bot, at /bots/NAME/. Can be repeated."),
+    ] = None,
     host: Annotated[
         str, typer.Option(help="The address to listen on. Other machines also need an API key.")
     ] = "127.0.0.1",
@@ -30,8 +40,8 @@ def serve(
         typer.Option(help="Serve only /detect, or only the other routes.  [default: all]"),
     ] = None,
 ) -> None:
-    """Serve a model over HTTP. Keys, limits and storage are set by INTENTRY_* variables."""
+    """Serve bots over HTTP. Keys, limits and storage are set by INTENTRY_* variables."""
     from intentry_service import launch
 
     options = {"data_dir": data_dir, "workers": workers, "device": device, "role": role}
-    launch.serve(host, port, {"model": model, **options})
+    launch.serve(host, port, {"model": model, "bots": bot, **options})

@@ -1,23 +1,28 @@
-"""The queue in front of the detector. It takes whatever is waiting, and never waits for more."""
+"""The queue in front of the detectors. It takes whatever is waiting, and never waits for more.
+
+Bots take turns, so that one's burst costs another a turn's wait, and not the whole queue's.
+"""
 
 import asyncio
 import time
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from intentry.detection.detector import Detector
 from intentry.detection.results import Result
+from intentry.devices import Device
 from intentry_service import metrics
 from intentry_service.errors import ApiError
 
-# A CPU gains little from large batches, and its event loop stands still during one.
-_BATCH = {"cpu": 32, "cuda": 256}
-_FROM_ONE_REQUEST = {"cpu": 8, "cuda": 256}
+# In texts. A CPU gains little from large batches, and its event loop stands still during a round.
+_ROUND = {"cpu": 32, "cuda": 256}
+_TURN = {"cpu": 8, "cuda": 256}  # for one bot, and from one request
 _TURNS_FROM_ACCEPT_TO_QUEUE = 4  # of the event loop
 
 
 @dataclass(slots=True)
 class _Request:
+    bot: str
     detector: Detector  # fixed on arrival, so that one model answers all of a request
     texts: list[str]
     top_k: int
@@ -25,12 +30,17 @@ class _Request:
     results: list[Result] = field(default_factory=list)
 
 
+type _Batch = list[tuple[_Request, list[str]]]
+
+
 class Batcher:
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, device: Device) -> None:
         self.failing = False  # the last batch raised
         self._capacity = capacity
-        self._queue: deque[_Request] = deque()
+        self._device = device
+        self._queues: dict[str, deque[_Request]] = {}  # by bot, in the order of their turns
         self._waiting = 0  # texts
+        self._waiting_for: Counter[str] = Counter()  # the same, by bot
         self._arrivals = 0
         self._has_work = asyncio.Event()
         self._depth = metrics.QUEUE_DEPTH.labels("detect")
@@ -40,22 +50,24 @@ class Batcher:
     def busy(self) -> bool:
         return bool(self._waiting)
 
-    async def detect(self, detector: Detector, texts: list[str], top_k: int) -> list[Result]:
+    async def detect(
+        self, bot: str, detector: Detector, texts: list[str], top_k: int
+    ) -> list[Result]:
         self._arrivals += 1
-        if self._waiting and self._waiting + len(texts) > self._capacity:
-            self._shed.inc()
-            message = f"{self._waiting:,} messages are waiting already. Try again in a second."
-            raise ApiError(429, "overloaded", message)
+        self._check_room(bot, len(texts))
         if not texts:
             return []
-        request = _Request(detector, texts, top_k, asyncio.get_running_loop().create_future())
-        self._queue.append(request)
+        request = _Request(bot, detector, texts, top_k, asyncio.get_running_loop().create_future())
+        self._enqueue(request)
         self._waiting += len(texts)
-        self._has_work.set()
+        self._waiting_for[bot] += len(texts)
         try:
             return await request.answered
         finally:
             self._waiting -= len(texts)
+            self._waiting_for[bot] -= len(texts)
+            if not self._waiting_for[bot]:
+                del self._waiting_for[bot]
             self._depth.set(self._waiting)
 
     async def run(self) -> None:
@@ -63,36 +75,58 @@ class Batcher:
         while True:
             await self._has_work.wait()
             started = time.perf_counter()
-            if batch := self._take():
-                await self._answer(batch)
-            if not self._queue:
+            await self._answer_round()
+            if not self._queues:
                 self._has_work.clear()
             await self._let_requests_in(time.perf_counter() - started)
 
-    def _take(self) -> list[tuple[_Request, list[str]]]:
-        batch: list[tuple[_Request, list[str]]] = []
-        taken = 0
-        while self._queue:
-            request = self._queue[0]
-            device = request.detector.encoder.device
-            room = min(_BATCH[device] - taken, _FROM_ONE_REQUEST[device])
-            if batch and (room <= 0 or request.detector is not batch[0][0].detector):
-                break
-            self._queue.popleft()
+    def _check_room(self, bot: str, count: int) -> None:
+        """A full queue refuses only the bots that hold more than their even share of it."""
+        own = self._waiting_for[bot]
+        if (
+            own
+            and self._waiting + count > self._capacity
+            and (own + count) * len(self._waiting_for) > self._capacity
+        ):
+            self._shed.inc()
+            message = f"{own:,} messages are waiting already. Try again in a second."
+            raise ApiError(429, "overloaded", message)
+
+    def _enqueue(self, request: _Request) -> None:
+        self._queues.setdefault(request.bot, deque()).append(request)
+        self._has_work.set()
+
+    async def _answer_round(self) -> None:
+        batches: dict[Detector, _Batch] = {}
+        room = _ROUND[self._device]
+        while self._queues and room > 0:
+            for request, part in self._take_turn():
+                batches.setdefault(request.detector, []).append((request, part))
+                room -= len(part)
+        self._depth.set(self._waiting)
+        for detector, batch in batches.items():
+            await self._answer(detector, batch)
+
+    def _take_turn(self) -> _Batch:
+        bot = next(iter(self._queues))
+        queue, room = self._queues.pop(bot), _TURN[self._device]
+        taken: _Batch = []
+        while queue and room:
+            request = queue.popleft()
             if not request.answered.done():  # or it ran out of time
                 start = len(request.results)
-                batch.append((request, request.texts[start : start + room]))
-                taken += len(batch[-1][1])
-        return batch
+                taken.append((request, request.texts[start : start + room]))
+                room -= len(taken[-1][1])
+        if queue:
+            self._queues[bot] = queue
+        return taken
 
-    async def _answer(self, batch: list[tuple[_Request, list[str]]]) -> None:
-        detector = batch[0][0].detector
+    async def _answer(self, detector: Detector, batch: _Batch) -> None:
         texts = [text for _, part in batch for text in part]
         top_k = max(request.top_k for request, _ in batch)
-        self._depth.set(self._waiting)
         metrics.BATCH_SIZE.observe(len(texts))
         try:
-            if detector.encoder.device == "cpu":  # a thread would only add two hand-overs
+            if self._device == "cpu":  # a thread would only add two hand-overs
                 results = iter(detector.detect(texts, top_k))
             else:
                 results = iter(await asyncio.to_thread(detector.detect, texts, top_k))
@@ -108,8 +142,7 @@ class Batcher:
                 del result.ranking[request.top_k :]
                 request.results.append(result)
             if len(request.results) < len(request.texts):
-                self._queue.append(request)  # behind the others: a long request holds up nobody
-                self._has_work.set()
+                self._enqueue(request)  # behind the others: a long request holds up nobody
             elif not request.answered.done():
                 request.answered.set_result(request.results)
 

@@ -11,6 +11,7 @@ from intentry.errors import IntentryError
 from intentry_service import metrics
 from intentry_service.bots.registry import Registry
 from intentry_service.logs import log
+from intentry_service.settings import DEFAULT_BOT
 
 _SECONDS_BEFORE_RETRY = 30
 
@@ -49,7 +50,6 @@ class LoadedModel[Loaded]:
                 self._complain(error)
             else:
                 self._retry_at, self._complaint = {}, ""
-                metrics.MODEL_REFUSED.set(0)
 
     async def follow(self, seconds: float) -> None:
         trimmed_for = ""
@@ -58,34 +58,31 @@ class LoadedModel[Loaded]:
             await asyncio.sleep(seconds)
             if version != trimmed_for:  # by now, requests have let go of the model before it
                 trimmed_for = version
-                await asyncio.to_thread(_return_freed_memory)
+                await asyncio.to_thread(return_freed_memory)
             await asyncio.to_thread(self.refresh)
 
     def _swap(self, bundle: Bundle) -> None:
         self.current = self._load(bundle)
-        if self.version:
-            metrics.MODEL.labels(self.version).set(0)
         self.version = bundle.version
-        metrics.MODEL.labels(self.version).set(1)
-        metrics.MODEL_CREATED.set(bundle.manifest.created.timestamp())
 
     def _complain(self, error: Exception) -> None:
-        metrics.MODEL_REFUSED.set(1)
         if str(error) != self._complaint:
             self._complaint = str(error)
             log.error("Refused a model: %s", error, exc_info=not isinstance(error, IntentryError))
 
 
-def _return_freed_memory() -> None:
+def return_freed_memory() -> None:
     """glibc keeps what a replaced model freed, so a process would grow with each swap."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 
 
-def announce(bundle: Bundle, **devices: str) -> None:
+def announce(bundle: Bundle, bot: str = DEFAULT_BOT, **devices: str) -> None:
     """Say, in the log and as a metric, which device each part of a loaded model runs on."""
     for part, device in devices.items():
         metrics.DEVICE.labels(part, device).set(1)
     places = ", ".join(f"{part} on {device}" for part, device in devices.items())
-    fields = {"model": bundle.version, "devices": devices}
-    log.info("Loaded model %s: %s", bundle.version, places, extra={"fields": fields})
+    fields = {"bot": bot, "model": bundle.version, "devices": devices}
+    log.info(
+        "Loaded model %s of the bot %s: %s", bundle.version, bot, places, extra={"fields": fields}
+    )

@@ -16,7 +16,9 @@ _MESSAGES_PER_CLUSTER = 5  # with fewer, chance alone looks like drift
 
 
 class Quality:
-    def __init__(self, clusters: Sequence[Cluster]) -> None:
+    def __init__(self, bot: str, clusters: Sequence[Cluster]) -> None:
+        self._bot = bot
+        self._confidence = metrics.CONFIDENCE.labels(bot)
         self._ids = [cluster.id for cluster in clusters]
         self._trained = np.array([cluster.size for cluster in clusters], float)
         self._enough = max(_WINDOW // 10, _MESSAGES_PER_CLUSTER * len(clusters))
@@ -24,9 +26,9 @@ class Quality:
 
     def record(self, results: Iterable[Result]) -> None:
         for result in results:
-            _results(result.status, result.intent or "").inc()
+            _results(self._bot, result.status, result.intent or "").inc()
             if result.intent is not None:
-                metrics.CONFIDENCE.observe(result.confidence)
+                self._confidence.observe(result.confidence)
             if result.cluster is not None:
                 self._recent.append(result.cluster)
 
@@ -46,5 +48,5 @@ def _entropy(shares: np.ndarray) -> float:
 
 
 @cache
-def _results(status: str, intent: str) -> Any:
-    return metrics.RESULTS.labels(status, intent)
+def _results(bot: str, status: str, intent: str) -> Any:
+    return metrics.RESULTS.labels(bot, status, intent)

@@ -42,7 +42,7 @@ class NoModel(ApiError):
 
 def given_models(settings: Settings) -> dict[str, Path]:
     """The bots that the server was started with, and the folder of each one's base."""
-    return {DEFAULT_BOT: settings.model}
+    return settings.base_models
 
 
 class Bots:

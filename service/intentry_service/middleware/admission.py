@@ -1,7 +1,7 @@
 """The layer around each route: who may call it, how much they may send, how long it may take."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 from urllib.parse import parse_qs
@@ -74,7 +74,7 @@ class Admission:
         route: str,
         policy: Policy,
         settings: Settings,
-        has_bot: Callable[[str], bool],
+        has_bot: Callable[[str], Awaitable[bool]],
     ) -> None:
         self._app = app
         self._route = route
@@ -97,7 +97,7 @@ class Admission:
         try:
             async with asyncio.timeout(limits["seconds"]) as timer:
                 await self._check_caller(scope, receive)
-                self._check_bot(scope)
+                await self._check_bot(scope)
                 if limits["values"] and "body" not in scope:
                     scope["body"] = await read_json(scope, receive, limits["values"])
                 await self._app(scope, receive, send_in_time)
@@ -122,7 +122,7 @@ class Admission:
                 key = await self._token(scope, receive)
             scope["caller"].bots = self._access.check_key(key, policy.role)
 
-    def _check_bot(self, scope: Scope) -> None:
+    async def _check_bot(self, scope: Scope) -> None:
         caller: Caller = scope["caller"]
         owner = self._policy.belongs_to
         if caller.bots is not None and (
@@ -133,7 +133,7 @@ class Admission:
             raise ApiError(403, "forbidden", message)
         # An open route does not say which bots exist.
         if owner == "bot" and self._policy.role != "anyone":
-            if not self._has_bot(caller.bot):
+            if not await self._has_bot(caller.bot):
                 raise unknown_bot(caller.bot)
             Exchange.of(scope).bot = caller.bot
 

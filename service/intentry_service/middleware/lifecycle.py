@@ -3,26 +3,29 @@
 import asyncio
 import os
 import signal
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import psutil
 
-from intentry_service import metrics
+from intentry.errors import IntentryError
+from intentry_service import metrics, startup
+from intentry_service.logs import log
 
 
 class Lifecycle:
     def __init__(self, kind: str, drain_seconds: float) -> None:
         self.draining = False
-        self._kind = kind
+        self.kind = kind
         self._drain_seconds = drain_seconds
         self._supervisor = os.getppid()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._delay_sigterm()
-        metrics.PROCESSES.labels(self._kind).set(1)
+        startup.succeeded(self.kind)
+        metrics.PROCESSES.labels(self.kind).set(1)
         async with in_background(self._watch()):
             yield
 
@@ -43,9 +46,20 @@ class Lifecycle:
     async def _watch(self) -> None:
         process = psutil.Process()
         while os.getppid() == self._supervisor:
-            metrics.MEMORY.labels(self._kind).set(process.memory_info().rss)
+            metrics.MEMORY.labels(self.kind).set(process.memory_info().rss)
             await asyncio.sleep(1)
         signal.raise_signal(signal.SIGTERM)  # or the port would stay taken
+
+
+@contextmanager
+def starting(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        expected = isinstance(error, IntentryError)
+        log.error("Cannot start: %s", error, exc_info=not expected)
+        first_line = str(error).partition("\n")[0]
+        startup.fail(kind, str(error) if expected else f"The {kind} process failed: {first_line}")
 
 
 @asynccontextmanager

@@ -1,7 +1,6 @@
 """Builds a process's Starlette application from the table of routes."""
 
 import gc
-import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any, NoReturn, Protocol, get_type_hints
@@ -14,14 +13,12 @@ from starlette.responses import Response
 from starlette.routing import Match, Route, request_response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from intentry.errors import IntentryError
 from intentry_service.errors import ApiError
-from intentry_service.logs import log
 from intentry_service.middleware.accounting import Accounting
 from intentry_service.middleware.admission import Admission, Policy
 from intentry_service.middleware.bodies import parse
 from intentry_service.middleware.caller import BotPrefix
-from intentry_service.middleware.lifecycle import Lifecycle
+from intentry_service.middleware.lifecycle import Lifecycle, starting
 from intentry_service.routes import operations
 from intentry_service.routes.table import Operation
 from intentry_service.settings import Settings
@@ -40,7 +37,7 @@ class Process(Protocol):
 
     def running(self) -> AbstractAsyncContextManager[None]: ...
 
-    def has_bot(self, name: str) -> bool: ...
+    async def has_bot(self, name: str) -> bool: ...
 
     def ready_model(self) -> str | None:
         """The default bot's version, if it has one. Raises an ApiError if requests would fail."""
@@ -77,12 +74,9 @@ def build(process: Process, settings: Settings, lifecycle: Lifecycle) -> Starlet
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            try:
+            with starting(lifecycle.kind):
                 await stack.enter_async_context(process.running())
                 await stack.enter_async_context(lifecycle.running())
-            except Exception as error:
-                log.error("Cannot start: %s", error, exc_info=not isinstance(error, IntentryError))
-                os._exit(1)
             gc.freeze()  # so that collections do not walk all that has been imported
             yield
 
@@ -90,10 +84,7 @@ def build(process: Process, settings: Settings, lifecycle: Lifecycle) -> Starlet
     routes = [_TableRoute(one, admitted(app, one.path, one.policy)) for one, app in endpoints]
     middleware = [Middleware(Accounting, lifecycle), Middleware(BotPrefix)]
     app = Starlette(routes=routes, middleware=middleware, lifespan=lifespan)
-    refuse_or_forward, close = admitted(unmatched, "other", _UNMATCHED), app.router.not_found
-    app.router.default = lambda scope, receive, send: (
-        refuse_or_forward if scope["type"] == "http" else close
-    )(scope, receive, send)
+    app.router.default = admitted(unmatched, "other", _UNMATCHED)
     app.router.redirect_slashes = False
     app.state.process, app.state.lifecycle = process, lifecycle
     return app

@@ -32,9 +32,11 @@ _BROWSER_HEADERS = {
 
 class WorkerProcess:
     forwarder: ASGIApp | None = None
-    not_found = "/docs.json lists routes."
 
     def __init__(self, settings: Settings) -> None:
+        self.not_found = "/docs.json lists routes."
+        if settings.role == "worker":
+            self.not_found += " This replica leaves /detect and Rasa's API to the others."
         self._table = [*review.router, *openapi.router]
         self._app = FastAPI(
             routes=list(map(openapi.as_fastapi_route, self._table)),
@@ -54,7 +56,7 @@ class WorkerProcess:
     def running(self) -> AbstractAsyncContextManager[Any]:
         return self._app.router.lifespan_context(self._app)
 
-    def has_bot(self, name: str) -> bool:
+    async def has_bot(self, name: str) -> bool:
         return review.has_bot(self._app, name)
 
     def ready_model(self) -> str | None:
