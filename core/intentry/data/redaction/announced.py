@@ -30,14 +30,16 @@ _KIND_OF_FORM: dict[Form, str] = {
 _LINKS_AND_FILLERS = words.LINKS | words.FILLERS | words.ADVERBS
 _SMALL_WORDS = {  # what may part a cue from its value without loosening the tie
     "secret": _LINKS_AND_FILLERS | words.CHANGE_LINKS,
-    "id": _LINKS_AND_FILLERS | words.CHANGE_LINKS,
+    "id": _LINKS_AND_FILLERS | words.CHANGE_LINKS | {"card"},
     "birthdate": _LINKS_AND_FILLERS | words.CHANGE_LINKS | words.PREPOSITIONS,
     "phone": _LINKS_AND_FILLERS | words.CHANGE_LINKS | words.PREPOSITIONS,
     "account": _LINKS_AND_FILLERS,
 }
 _ALWAYS_DIGITS = {"weak_code", "id", "phone", "account", "bank"}
 _NEED_SMALL_WORD_BEFORE = {"id", "pan", "sin", "social"}  # "my id", but not "order id"
+_OWNING_PREPOSITIONS = words.PREPOSITIONS | {"for", "with", "of", "since", "after", "about"}
 _WORDS_READ = 14
+_NEARBY_WORDS = 7
 _WORD = re.compile(
     rf"""(?: \s | -(?![\s>]) ){{0,8}}+ ( คือ | [-=]> | 's\b
     | [^\W_{UNSPACED}] (?: [^\s:=,;?!()"#{UNSPACED}]{{0,63}} (?<![.-]) )? | \S )""",
@@ -65,9 +67,10 @@ class _Tie(IntEnum):
     """How firmly a place in the text is tied to the cue."""
 
     NONE = 0
-    DISTANT = 1  # "my PIN won't work, I tried _"
-    BESIDE = 2  # "PIN _"
-    STATED = 3  # "the PIN of my card is _"
+    NEARBY = 1  # "the PIN you gave me, _, is wrong"
+    DISTANT = 2  # "my PIN won't work, I tried _"
+    BESIDE = 3  # "PIN _"
+    STATED = 4  # "the PIN of my card is _"
 
 
 def find_announced(cased: str, lower: str) -> Iterator[PersonalSpan]:
@@ -112,7 +115,9 @@ class _Message:
             if not (word := _WORD.match(self._lower, position)):
                 return
             tie = self._tie(cue, between) if is_first else _tie_of_another(cue, between)
-            if tie and (span := self._value_at(cue, word.start(1), tie)):
+            tie = tie or _nearness(cue, between)
+            span = self._value_at(cue, word.start(1), tie) if tie else None
+            if span and (tie > _Tie.NEARBY or values.is_unmistakable(self._lower[slice(*span)])):
                 yield span
                 between, position, is_first = [], span[1], False
             else:
@@ -153,7 +158,10 @@ class _Message:
         """The tie over words that may have changed the subject."""
         if between[-1] == "/" and "@" in subject:  # "login jo@example.com / _"
             return _Tie.DISTANT
-        if cue.form in ("account", "bank", "weak_key") or subject in words.OTHER_SUBJECTS:
+        if cue.form in ("account", "bank", "weak_key"):
+            return _Tie.NONE
+        is_qualified = said[0] in words.QUALIFYING and words.CLAUSE_BREAKS.isdisjoint(between)
+        if subject in words.OTHER_SUBJECTS and (cue.form == "phone" or not is_qualified):
             return _Tie.NONE
         if cue.form == "weak_code" and not words.OTHER_SUBJECTS.isdisjoint(said):
             return _Tie.NONE
@@ -162,7 +170,7 @@ class _Message:
         if cue.form == "phone":
             is_given = not breaks and (is_linked or last in words.PREPOSITIONS or last == "to")
         elif is_linked and not breaks:
-            return _Tie.STATED if said[0] in words.QUALIFYING else _Tie.DISTANT
+            return _Tie.STATED if is_qualified else _Tie.DISTANT
         elif is_linked:
             clause = between[breaks[-1] + 1 :]
             is_given = len(clause) == 1 or not words.REFERRING.isdisjoint(clause)
@@ -183,7 +191,8 @@ class _Message:
                 return self._password_at(cue, start, tie)
             case "code" | "weak_code":
                 is_weak = cue.form == "weak_code"
-                end = values.code_end(self._without_dates, start, is_weak=is_weak)
+                text = lower if tie == _Tie.STATED else self._without_dates
+                end = values.code_end(text, start, is_weak=is_weak)
                 if not (end or is_weak) and tie == _Tie.STATED:
                     end = values.capitals_end(self._cased, start)
                 if end and self._is_postal_code(cue, lower[start:end]):
@@ -208,17 +217,20 @@ class _Message:
             is_key_of_json = start == cue.end
             return None if is_key_of_json else values.quoted_span(lower, start)
         name = lower[cue.start : cue.end]
-        shortest = 6 if cue.form != "password" else 4 if tie == _Tie.DISTANT else 3
+        is_password = cue.form == "password" or lower.startswith(("pass:", "pass="), cue.start)
+        shortest = 6 if not is_password else 4 if tie <= _Tie.DISTANT else 3
         end = None
-        if self._without_dates[start] == lower[start] or tie == _Tie.STATED:
+        if tie == _Tie.STATED or not is_password or self._without_dates[start] == lower[start]:
             end = values.token_end(lower, start, shortest=shortest)
         # A Latin word after a cue in another script stands out as much as one with digits does.
         stands_out = tie == _Tie.BESIDE and name[0] > "\u036f" and lower[start].isascii()
-        is_plain = (tie == _Tie.STATED or stands_out) and cue.form != "weak_key"
+        is_plain = (tie == _Tie.STATED or stands_out) and (is_password or cue.form == "key")
         if is_plain and (phrase := values.phrase_end(self._cased, lower, start)):
             end = max(end or 0, phrase)
         if not end and tie >= _Tie.BESIDE:
-            end = values.odd_word_end(self._cased, start, then_digits=cue.form == "password")
+            end = values.odd_word_end(self._cased, start, then_digits=is_password)
+        if not end and is_plain and not lower[start].isascii():
+            end = values.unspaced_end(lower, start)
         return (start, end) if end else None
 
     def _is_postal_code(self, cue: Cue, value: str) -> bool:
@@ -226,6 +238,18 @@ class _Message:
         is_pin_code = self._lower[cue.start : cue.end] in ("pincode", "pin code")
         nearby = max(0, cue.start - 80), cue.end + 80
         return is_pin_code and len(value) == 6 and bool(_DELIVERY.search(self._lower, *nearby))
+
+
+def _nearness(cue: Cue, between: list[str]) -> _Tie:
+    """A secret needs no link within its cue's sentence, if nothing else there could own it."""
+    is_near = (
+        cue.form in ("password", "code", "weak_code")
+        and 0 < len(between) <= _NEARBY_WORDS
+        and {".", "?", "!"}.isdisjoint(between)
+        and words.OTHER_SUBJECTS.isdisjoint(between)
+        and between[-1] not in _OWNING_PREPOSITIONS
+    )
+    return _Tie.NEARBY if is_near else _Tie.NONE
 
 
 def _tie_of_another(cue: Cue, between: list[str]) -> _Tie:

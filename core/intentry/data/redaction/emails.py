@@ -18,15 +18,17 @@ _PROVIDERS = (
     "gmail|googlemail|yahoo|ymail|hotmail|outlook|icloud|aol|protonmail|gmx|yandex|rediffmail"
 )
 
+_NOT_NAMES = FUNCTION_WORDS - {"a", "will", "may", "help", "hello", "hi"}
+
 _AT = re.compile(
-    r"""@@? | _at_ | [\[({<] [ ]? (?:at|@|arroba) [ ]? [\])}>]
+    r"""@@? | _at_ | [ ]-at-[ ] | [\[({<] [ ]? (?:at|@|arroba) [ ]? [\])}>]
     | [ ] (?P<word> at (?:[ ]the[ ]rate(?:[ ]of)?)? | arroba | arobase | chiocciola | собака )
       [ ]""",
     re.VERBOSE,
 )
 _DOMAIN = re.compile(
     rf"""\s{{0,3}} (?:
-      (?: {_LABEL} (?: \. | {_SPELT_DOT} ) ){{1,8}} (?=[^\W\d]) {_LETTER}{{2,24}}+
+      (?: {_LABEL} (?: \. | {_SPELT_DOT} ) ){{1,8}} (?=[^\W\d]) (?:xn--)? {_LETTER}{{2,24}}+
     | {_LABEL} (?: [ ]?[.,]{{1,2}}[ ]? (?:{_ENDINGS}) (?![a-z]) ){{1,2}}
     | (?P<provider> {_PROVIDERS} ) (?: [ ]?com )? (?![a-z])
     | \[? \d{{1,3}} (?:\.\d{{1,3}}){{3}} \]?
@@ -41,7 +43,7 @@ _NAME = re.compile(
     re.VERBOSE,
 )
 _LOOKS_LIKE_MAIL = re.compile(rf"{_PROVIDERS}|{_SPELT_DOT}", re.VERBOSE)
-_USUAL_ENDING = re.compile(rf"\W(?:{_ENDINGS}|[a-z]{{2}}|[^\x00-\x7f]+)\Z")
+_USUAL_ENDING = re.compile(rf"\W(?:{_ENDINGS}|online|shop|app|dev|biz|[a-z]{{2}}|[^\x00-\x7f]+)\Z")
 _SAID_TO_BE_MAIL = re.compile(r"(?:mail|address|correo)(?: id)?\W{1,3}(?:(?:is|es|ist|est) )?\Z")
 
 
@@ -60,7 +62,7 @@ def _is_address(name: re.Match[str], at: re.Match[str], domain: re.Match[str]) -
         return True
     if _SAID_TO_BE_MAIL.search(name.string, max(0, name.start() - 20), name.start()):
         return True
-    if name[0] in FUNCTION_WORDS:
+    if name[0] in _NOT_NAMES:
         return False
     is_handle = not name[0].isalpha() and any(map(str.isalpha, name[0])) and "'" not in name[0]
     if domain["provider"]:

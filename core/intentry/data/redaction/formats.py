@@ -9,13 +9,13 @@ from intentry.data.redaction.spans import PersonalSpan
 _DIGIT = re.compile(r"[0-9]")
 
 _GAP = r"[\s.,/_-]{0,3}"
-_IBAN_START = re.compile(rf"(?:(?<![a-z0-9])|(?<=iban))[a-z]{{2}}{_GAP}[0-9][ ]?[0-9]")
+_IBAN_START = re.compile(rf"(?:(?<![a-z0-9])|(?<=iban))[a-z][ ]?[a-z]{_GAP}[0-9][ ]?[0-9]")
 _IBAN_GROUP = re.compile(rf"{_GAP}([a-z0-9]{{1,34}})")
 _IBAN_LENGTHS = range(15, 35)
 _FEWEST_IBAN_DIGITS = 9
 # A mistyped IBAN is as private as a right one, but needs the usual grouping to be known.
 _IBAN_SHAPE = re.compile(
-    rf"""[a-z]{{2}}\d\d {_GAP} [a-z\d]{{4}}
+    rf"""[a-z]{{2}} (?: [ -](?=\d\d{_GAP}[a-z]{{4}}{_GAP}\d) )? \d\d {_GAP} [a-z\d]{{4}}
     (?: {_GAP} (?=[a-z]{{0,3}}\d) [a-z\d]{{4}} ){{1,6}} (?: [ .-]? \d{{1,3}} )? (?![a-z\d])""",
     re.VERBOSE | re.ASCII,
 )

@@ -18,7 +18,7 @@ _LOOKALIKES = {
     **dict(zip("〇零一幺二三四五六七八九", "001123456789", strict=True)),
     **dict(zip("ıłŁđĐ。、،٬٫⁄∕؟", "ilLdD.,,,.//?", strict=True)),
     **dict.fromkeys("−ーｰ⁃─➖", "-"),
-    **dict.fromkeys("·•∙⋅‧・･", "."),
+    **dict.fromkeys("·•∙⋅‧・･…", "."),
     **dict.fromkeys("‘’ʼ´", "'"),
     **dict.fromkeys("“”„«»「」『』", '"'),
     **dict.fromkeys("\u2028\u2029\x85", "\n"),

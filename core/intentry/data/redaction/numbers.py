@@ -11,7 +11,7 @@ _CARD_LENGTHS = range(13, 20)
 _MOST_PHONE_DIGITS = 15
 
 _DIGITS = re.compile(r"[0-9]+")
-_ENOUGH_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,12}+[0-9]){6}")
+_ENOUGH_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,48}+[0-9]){6}")
 _DAY, _MONTH, _YEAR = r"(?:3[01]|[0-2]?\d)", r"(?:1[0-2]|0?\d)", r"(?:19|20)\d\d"
 _ORDINARY = re.compile(
     rf"""(?<![\da-z]) (?:
@@ -42,9 +42,9 @@ _PAIR_AFTER = re.compile(r"[\s_-]{1,3}\d\d\b")
 _REACH = 8  # characters
 
 _GROUPS = r"""(?: \(?\+\+?[ ]? )? \(? [0-9]++
-    (?: (?: (?: \s{0,8}+ [-./_()\\|*~%s] ){0,3} \s{0,8}+ ) [0-9]++ )*+"""
+    (?: (?: \s{0,40}+ (?: [-./_()\\|*~%s] | dash | hyphen | then ) ){0,3} \s{0,40}+ [0-9]++ )*+"""
 _RUN = re.compile(_GROUPS % "", re.VERBOSE)
-_LOOSE_RUN = re.compile(_GROUPS % ",;:'+=#", re.VERBOSE)
+_LOOSE_RUN = re.compile(_GROUPS % r""",;:'"+=#\[\]""", re.VERBOSE)
 
 _AMOUNT = re.compile(
     r"""[1-9]\d{0,2} (?: (?:[,.']\d{3}){1,4} | (?:,\d\d){1,4},\d{3} | (?:\s\d{3}){0,3}\s000 )

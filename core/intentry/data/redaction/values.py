@@ -1,6 +1,7 @@
 """Where the value that a cue announces ends, for each form of value."""
 
 import re
+from difflib import get_close_matches
 
 from intentry.data.redaction import words
 from intentry.data.redaction.normalise import UNSPACED
@@ -27,7 +28,8 @@ _PRICE = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?:[ .]\d{3})*[ .]000)(?:[.,]\d
 
 _ORDINAL = """(?:(?:twenty|thirty)[ -]?)?
     (?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen)th)
-    |twentieth|thirtieth"""
+    |twentieth|thirtieth|(?:twenty|thirty)(?:[ -][a-z]{3,5}(?=[ ]))??|[a-z]{3,5}teen
+    |one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"""
 _DAY = rf"(?:\d\d?(?:[ ]?(?:st|nd|rd|th|er|o)\b)?|{_ORDINAL})"
 _JOIN = r"[\s,./'-]{0,3}(?:(?:of|de|del|the|in)[ ])?"
 _YEAR = r"(?:(?:19|20)\d\d|\d\d|(?:nineteen|twenty)[ ](?:[a-z]{3,5}ty[ -][a-z]{3,5}\b|[a-z]{3,9}))"
@@ -46,7 +48,7 @@ _REST_OF_TOKEN = re.compile(rf"[^\s\0{UNSPACED}]*")
 _QUOTED = re.compile(r"""(["'`])((?:(?!\1)[^\n]){3,200})\1(?!\w)""")
 _SECRET_LOOKING = re.compile(r"\d|\w[@#$%^&*_+=!~]+\w|^[@#$%^&!~]\w|\w[@#$%^&*]")
 _MEASURE = re.compile(
-    r"\d{1,3}-?(?:st|nd|rd|th|x|fa|am|pm|(?:digit|char|factor|step|sec|min|h|day|time|week)[a-z]*)"
+    r"\d{1,3}-?(?:st|nd|rd|th|x|fa|am|pm|(?:digit|char|factor|step|sec|min|h|day|time|week)[a-z]*|%)"
 )
 _MIXED_CASE = re.compile(r"(?:[a-zA-Z]{0,12}?[a-z][A-Z]){2}")
 _WORD_AND_DIGITS = re.compile(r"([a-zA-Z]{2,20}) \d{3,8}(?=\.?\Z|,| and )")
@@ -56,6 +58,12 @@ _ENGLISH_STATE = re.compile(words.ENGLISH_STATE_ENDINGS)
 _ANY_STATE = re.compile(f"{words.ENGLISH_STATE_ENDINGS}|{words.OTHER_STATE_ENDINGS}", re.VERBOSE)
 _CAPITALS = re.compile(r"(?<![A-Z]{2} )[A-Z]{5,8}\b(?! [A-Z]{2})")
 _INTERLEAVED = re.compile(r"\d[a-z]+\d")
+_OFTEN_MISSPELT = ["wrong", "invalid", "incorrect", "blocked", "expired", "notworking"]
+_NOT = {"not", "isn't", "doesn't"}  # starts a new thought: "my password is tulip not working"
+_UNSPACED_WORDS = re.compile(f"[{UNSPACED}a-z0-9]{{3,64}}")
+_UNMISTAKABLE = re.compile(
+    r"(?=.{0,64}[a-z])(?=.{0,64}\d).{6,}|(?!19\d\d|20\d\d|\d{2,6}00\b)\d{4,8}"
+)
 _LONGEST_PHRASE = 24  # words, as in a wallet's recovery phrase
 
 
@@ -130,6 +138,17 @@ def odd_word_end(cased: str, start: int, *, then_digits: bool) -> int | None:
     return None if _is_state(word) or any(word in group for group in known) else found.end()
 
 
+def unspaced_end(lower: str, start: int) -> int | None:
+    """A password in a script without spaces, which only a colon before it gives away."""
+    found = _UNSPACED_WORDS.match(lower, start)
+    return found.end() if found and lower.endswith((":", ": "), 0, start) else None
+
+
+def is_unmistakable(value: str) -> bool:
+    """Letters with digits, or a short number that is no year and no round amount."""
+    return bool(_UNMISTAKABLE.fullmatch(value))
+
+
 def quoted_span(lower: str, start: int) -> tuple[int, int] | None:
     """What is in quotes, unless it is an error's wording."""
     quoted = _QUOTED.match(lower, start)
@@ -156,9 +175,12 @@ def phrase_end(cased: str, lower: str, start: int) -> int | None:
         is_name = cased[position : token.end()].istitle()  # whose ending says nothing: "Mildred"
         if word.split("-")[0] in words.STATES or (not is_name and _is_state(word, in_english)):
             if end is not None:
-                return end if end - start > 40 or _count_digits(lower[start:end]) else None
+                is_sure = end - start > 40 or _count_digits(lower[start:end]) or word in _NOT
+                return end if is_sure else None
             if not _opens_phrase(lower, token):
                 return None
+        if following and following[1] == "than":
+            return None
         leads_on = following and following[1] not in words.CLAUSE_BREAKS and not is_name
         if end is None and leads_on and token[0].endswith(("ing", "ly")):
             return None
@@ -178,7 +200,10 @@ def _opens_phrase(lower: str, token: re.Match[str]) -> bool:
 def _is_state(word: str, in_english: bool = False) -> bool:
     word = word.strip(".,!?")
     ending = _ENGLISH_STATE if in_english else _ANY_STATE
-    return word in words.STATES or (word.isalpha() and bool(ending.fullmatch(word)))
+    return word in words.STATES or (
+        word.isalpha()
+        and bool(ending.fullmatch(word) or get_close_matches(word, _OFTEN_MISSPELT, 1, 0.85))
+    )
 
 
 def _end_of_token(lower: str, start: int) -> int:

@@ -22,10 +22,12 @@ CHANGING = _words("""
 QUALIFYING = _words("for of on to i that de del du do da für von zum per di voor от для")
 REFERRING = _words("it it's its one mine this that es sie er il elle c'est он это")
 # May follow a link: "is now _".
-ADVERBS = _words("now just simply actually currently still ahora jetzt maintenant agora теперь")
+ADVERBS = _words("""
+    now just simply actually currently still definitely probably maybe ahora jetzt maintenant
+    agora теперь""")
 # May stand between a cue and its value.
 FILLERS = _words("""
-    number numbers num no nr n nº id code card digits word phrase my the a new old current
+    number numbers num no nr n nº id code value digits word phrase my the a new old current
     currently now still just simply actually really should would will must used as follows like
     here it this that i think believe please pls me us back you temporary temp same also
     exactly set mi el la de del nueva nuevo número actual mein meine der die das neue neues
@@ -84,32 +86,33 @@ STATES = _words("""
     not never isn't isnt wasn't doesn't don't dont can't cant cannot won't wont didn't nothing
     wrong worng wrng incorrect incorect invalid valid correct right fine good bad great weak
     strong short long simple easy hard difficult complex tricky secure insecure safe unsafe
-    private public secret confidential personal unique same different similar identical old new
-    empty blank null lost gone stolen broken forgotten forgot forget unknown known hidden shown
+    private public confidential personal unique same different similar identical old new empty
+    blank null lost gone stolen broken forgotten forgot forget unknown known hidden shown
     visible invisible frozen stuck dead due overdue reset set sent change recover recovery
     update unlock resend missing working failing expiring pending showing loading changing
     annoying confusing active inactive available unavailable necessary unnecessary mandatory
     optional compulsory case sensitive temporary permanent current default automatic ready done
     used enough important useless rubbish garbage crap shit terrible awful horrible stupid
     ridiculous impossible possible unacceptable acceptable unusable unreadable unclear obsolete
-    faulty false true vulnerable weird odd strange funny history nowhere somewhere everywhere
-    super kaput toast wonky buggy dodgy useful helpful awkward tough tedious alright okay
-    perfect accurate inaccurate exact complete incomplete unreliable legit genuine original
-    fresh recent ancient stale void vague obvious plain basic standard normal usual lengthy big
-    small large tiny slow late absent present open close free mismatch mismatching failure fail
-    fails faild expire block lock inaccessible defective corrupt fake mad crazy bs urgent
-    question query request problematic outdated written taken given best better worse common
-    random numeric alphanumeric lowercase uppercase something anything everything error issue
-    problem trouble messed screwed no incorrecta incorrecto correcta correcto inválida inválido
-    válida errónea débil segura corta larga nueva mala olvidé necesaria obligatoria nicht kein
-    keine falsch richtig korrekt ungültig abgelaufen gesperrt vergessen weg verloren sicher
-    unsicher schwach kurz lang alt neu kaputt erforderlich unbekannt pas plus faux fausse
-    incorrecte invalide bon mauvais erroné expiré bloqué oublié perdu refusé faible court
-    valide obligatoire requis périmé não incorreta correta fraca curta esqueci non errata
-    corretta scaduta debole niet geen fout onjuist verkeerd verlopen vergeten kwijt ongeldig
-    goed fel ogiltigt forkert feil nie błędne złe nieprawidłowe niepoprawne zablokowane špatné
-    salah tidak lupa sai không yanlış hatalı galat nahi неверный неправильный верный правильный
-    забыл забыла заблокирован истёк устарел недействителен λάθος خاطئة غير गलत""")
+    faulty false true vulnerable stronger weaker longer shorter weird odd strange funny history
+    nowhere somewhere everywhere super kaput toast wonky buggy dodgy useful helpful awkward
+    tough tedious alright okay perfect accurate inaccurate exact complete incomplete unreliable
+    legit genuine original fresh recent ancient stale void vague obvious plain basic standard
+    normal usual lengthy big small large tiny slow late absent present open close free mismatch
+    mismatching failure fail fails faild expire block lock inaccessible defective corrupt fake
+    mad crazy bs urgent question query request problematic outdated written taken given best
+    better worse common random numeric alphanumeric lowercase uppercase something anything
+    everything error issue problem trouble messed screwed no incorrecta incorrecto correcta
+    correcto inválida inválido válida errónea débil segura corta larga nueva mala olvidé
+    necesaria obligatoria nicht kein keine falsch richtig korrekt ungültig abgelaufen gesperrt
+    vergessen weg verloren sicher unsicher schwach kurz lang alt neu kaputt erforderlich
+    unbekannt pas plus faux fausse incorrecte invalide bon mauvais erroné expiré bloqué oublié
+    perdu refusé faible court valide obligatoire requis périmé não incorreta correta fraca
+    curta esqueci non errata corretta scaduta debole niet geen fout onjuist verkeerd verlopen
+    vergeten kwijt ongeldig goed fel ogiltigt forkert feil nie błędne złe nieprawidłowe
+    niepoprawne zablokowane špatné salah tidak lupa sai không yanlış hatalı galat nahi неверный
+    неправильный верный правильный забыл забыла заблокирован истёк устарел недействителен λάθος
+    خاطئة غير गलत""")
 PRAISE = _words("correct right good great strong long simple easy safe secret best new old")
 ENGLISH_STATE_ENDINGS = r"\w{2,}[^e]ed|\w{3,}(?:[ai]ble|eerd)"  # Dutch too says "is"
 OTHER_STATE_ENDINGS = r"""\w{3,} (?: [ai]d[ao] | iert ) | ge\w{3,} (?:t|en)
