@@ -11,7 +11,6 @@ from intentry_cli.commands import demo
 
 def reuse(model, examples, logs, namer):
     assert examples.is_file() and logs[0].is_file()
-    model.parent.mkdir()
     model.symlink_to(sys.argv[1])
 
 demo.train = reuse
