@@ -14,7 +14,7 @@ LabelledArgument = Annotated[
     Path,
     typer.Argument(
         metavar="LABELLED",
-        help="Labelled examples: a table, or a Rasa, Dialogflow, Watson, LUIS or CLU export.",
+        help="Labelled examples: a table, or an export of Rasa, Dialogflow, Lex or the like.",
     ),
 ]
 TextColumn = Annotated[
@@ -46,7 +46,8 @@ Customer = Annotated[
     typer.Option(
         "--customer",
         metavar="SENDER",
-        help="The sender or role whose messages are the customers'. Can be repeated.",
+        help="Whose messages to read, where a log does not say: a sender, not:SENDER for one of "
+        "the staff, or everyone. Can be repeated.",
     ),
 ]
 DeviceOption = Annotated[

@@ -12,7 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from intentry.data.readers import read_examples, read_logs
-from intentry.data.records import Example, LogRecord
+from intentry.data.records import Annotation, Example, LogRecord
 from intentry.data.writers import write_examples, write_logs
 
 INTENTRY = Path(sys.executable).with_name("intentry")
@@ -83,3 +83,32 @@ def test_command_reads_a_pipe_and_says_what_it_read():
         {"text": "lentils", "intent": None},
     ]
     assert b"1 example of 1 intent and 1 out of scope. Skipped 1 with no intent" in done.stderr
+
+
+names = st.sampled_from(["part", "a:b", "a)b", "{x}", '"q"', "é"])
+details = st.none() | names
+
+
+@st.composite
+def annotated_examples(draw):
+    words = draw(
+        st.lists(st.sampled_from(["chain", "🚲", '26"', "=1", "a,b"]), min_size=1, max_size=4)
+    )
+    annotations, start = [], 0
+    for word in words:
+        for entity in draw(st.lists(names, max_size=2, unique=True)):
+            value, role, group = (draw(details) for _ in range(3))
+            role = None if role == entity else role
+            annotations.append(Annotation(start, start + len(word), entity, value, role, group))
+        start += len(word) + 1
+    return Example(" ".join(words), "repair", annotations=tuple(annotations))
+
+
+@pytest.mark.parametrize("to", SUFFIXES)
+@seeded
+@given(rows=st.lists(annotated_examples(), min_size=1, max_size=3))
+def test_annotations_read_back_the_same(tmp_path_factory, to, rows):
+    read = read_examples(written(tmp_path_factory, write_examples, rows, to))
+    assert [(one.text, one.annotations) for one in read] == [
+        (one.text, one.annotations) for one in rows
+    ]

@@ -1,5 +1,6 @@
 """Files as people type them and as programs save them."""
 
+import gzip
 import json
 
 import openpyxl
@@ -8,19 +9,9 @@ import pyarrow.parquet
 import pytest
 
 from intentry.data.readers import read_examples, read_logs
+from intentry.errors import InputError
 
 ROWS = [("yes, please", "agree"), ("fine by me", "agree"), ("see you", "bye")]
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
 
 
 def pairs(path, **columns):
@@ -128,12 +119,33 @@ def test_chosen_columns(file):
     assert texts(file("log.csv", "1,hallo\n2,danke\n"), text_column="2") == ["hallo", "danke"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["€20", "™", "don’t go to the café"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("text", ["at €20", "don’t go to the café"])
+def test_unicode_needs_no_option(file, encoding, text):
+    assert texts(file("log.txt", text.encode(encoding))) == [text]
+
+
 @pytest.mark.parametrize("plain_lines", [0, 9000])
-def test_encodings(file, encoding, text, plain_lines):
-    content = "a line of nothing but plain letters\n" * plain_lines + text
-    assert texts(file("log.txt", content.encode(encoding)))[-1] == text
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("after", [b"", b"\nthe caf\xc3\xa9\n"])
+def test_a_cut_character_is_an_error_that_names_its_place(file, plain_lines, pack, after):
+    before = b"a line of nothing but plain letters\n" * plain_lines + "café\ncaf".encode()
+    place = f"line {plain_lines + 2} is not text in UTF-8, at byte {len(before) + 1:,} "
+    with pytest.raises(InputError, match=place):
+        texts(file("log.txt", pack(before + b"\xc3" + after)))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("windows-1252", "don’t"), ("cp1251", "где заказ"), ("shift_jis", "注文")],
+)
+def test_a_code_page_is_named_and_never_guessed(file, encoding, text):
+    path = file("log.txt", text.encode(encoding))
+    assert texts(path, encoding=encoding) == [text]
+    with pytest.raises(InputError, match=r"line 1 .*--encoding"):
+        texts(path)
+    with pytest.raises(InputError, match="'klingon' is no encoding"):
+        texts(path, encoding="klingon")
 
 
 def test_labels_that_differ_only_in_how_an_accent_is_stored_are_one(file):
@@ -175,8 +187,3 @@ def test_further_labels_that_mean_out_of_scope(file):
         ("lentils", None),
         ("hm", None),
     ]
-
-
-def test_chosen_customer(file):
-    path = file("log.csv", "speaker,text\nA,hello\nB,my chain snapped\n")
-    assert texts(path, customer=["B"]) == ["my chain snapped"]

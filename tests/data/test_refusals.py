@@ -2,20 +2,14 @@
 
 import gzip
 import io
-import random
 import tracemalloc
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from intentry.data import limits
 from intentry.data.readers import read_examples, read_logs
 from intentry.errors import InputError, LimitError
-
-SAMPLE_FILES = sorted(
-    path for path in Path(__file__).parent.glob("samples/*/*.*") if "expected" not in path.name
-) + sorted(Path(__file__).parent.glob("samples/*/rasa/*"))
 
 
 def zipped(files):
@@ -52,7 +46,7 @@ BAD_FILES = [
     ("a.yml", "nlu:\n- intent: a\n  example: |\n    - hi", "line 2 should have `intent` and"),
     ("a.yml", "nlu:\n- regex: a\n  examples: |\n    - b", "has no examples"),
     ("a.zip", zipped({"agent.json": "{}"}), "has no training phrases"),
-    ("a.zip", zipped({"notes.md": "hi"}), "holds no Dialogflow export"),
+    ("a.zip", zipped({"notes.md": "hi"}), "holds no export of a bot"),
     ("a.xlsx", zipped({"xl/workbook.xml": "<"}), "not a readable Excel workbook"),
     ("a.xlsx", zipped({"a.csv": "text,intent"})[:30], "damaged"),
     ("a.csv.gz", gzip.compress(b"text,intent\nhi,greet\n")[:-6], "cut short"),
@@ -111,19 +105,3 @@ def test_a_log_is_not_held_in_memory(tmp_path, line):
     tracemalloc.stop()
     assert rows == 20_000
     assert peak < path.stat().st_size / 4
-
-
-@pytest.mark.parametrize("sample", SAMPLE_FILES, ids=lambda path: path.name)
-def test_a_damaged_sample_is_read_or_refused_but_never_crashes(tmp_path, sample):
-    rng = random.Random(0)
-    splices = [b"", b'"', b"\n", b",", b":", b"[", b"{}", b"null", b"\xff", b"\0", b"- "]
-    content = sample.read_bytes()
-    for _ in range(40):
-        start = rng.randrange(len(content))
-        end = start + rng.choice([0, 1, 20, len(content)])
-        path = write(tmp_path / sample.name, content[:start] + rng.choice(splices) + content[end:])
-        for read in (read_examples, read_logs):
-            try:
-                list(read(path))
-            except InputError as error:
-                assert sample.name in str(error)

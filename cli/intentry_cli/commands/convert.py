@@ -20,6 +20,10 @@ def convert(
     customer: Customer = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The code page of a file that is not in Unicode."),
+    ] = None,
 ) -> None:
     """Write a file's rows, as Intentry reads them, to stdout."""
     from intentry.data.readers import read_examples, read_logs
@@ -27,12 +31,16 @@ def convert(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     if logs:
-        records = read_logs(file, text_column=text_column, customer=customer)
+        records = read_logs(file, text_column=text_column, customer=customer, encoding=encoding)
         write_logs(sys.stdout, records, to)
         say(records.summary())
     else:
         examples = read_examples(
-            file, text_column=text_column, intent_column=intent_column, out_of_scope=out_of_scope
+            file,
+            text_column=text_column,
+            intent_column=intent_column,
+            out_of_scope=out_of_scope,
+            encoding=encoding,
         )
-        write_examples(sys.stdout, examples, to)
+        write_examples(sys.stdout, examples, to, examples.definitions)
         say(examples.summary())

@@ -24,24 +24,60 @@ TEXT = _ranked(
     "texts utterances messages sentences queries questions phrases examples trainingphrases",
     "content input body prompt msg request transcript instruction messagecontent messagebody "
     "requestinputtext payloadtext",
+    "requesttext requestmessage requestquery inputtranscript plainbody bodytext textbody "
+    "customertext chattranscript messagecontenttext",
 )
 INTENT = _ranked(
     "labeltext labelname",
     "intent intents intentname intentlabel label labels trueintent expectedintent correctintent",
     "category class classname tag topic",
+    "intentdisplayname topintent listname",
 )
+ENTITIES = _ranked("entities")
 ROLE = _ranked("role sendertype authortype speaker", "direction", "sender author from event")
-TIMESTAMP = _ranked("timestamp", "datetime createdat sentat ts", "date time")
-CONVERSATION = _ranked("conversationid", "sessionid chatid dialogueid", "conversation senderid")
+TIMESTAMP = _ranked(
+    "timestamp", "datetime createdat sentat ts", "date time", "utcdatetime absolutetime createdtime"
+)
+CONVERSATION = _ranked(
+    "conversationid",
+    "sessionid chatid dialogueid",
+    "ticketid threadid dialogid convid caseid callid",
+    "conversation senderid",
+)
 PREDICTION = _ranked(
     "predictedintent", "detectedintent matchedintent prediction", "intent intentname"
 )
 CONFIDENCE = _ranked("confidence", "intentconfidence confidencescore", "score")
 FEEDBACK = _ranked("thumbsup", "feedback userfeedback thumbs")
 
-_USUAL = set[str]().union(
-    *TEXT, *INTENT, *ROLE, *TIMESTAMP, *CONVERSATION, *PREDICTION, *CONFIDENCE, *FEEDBACK
+# Further columns that may tell who wrote a row of a log: either side's role or name, ...
+PARTY = _ranked(
+    "participantrole senderrole authorrole speakerrole userrole fromrole messagerole "
+    "messageauthorrole usertype actortype participanttype speakertype fromtype createdbytype "
+    "messagedirection sentby",
+    "participant participantid party actor who side speakername speakerid sendername senderid "
+    "senderemail authorname authorid authoremail fromname fromid fromemail createdby",
 )
+# ... an account, of which a bot's log may have only its users', ...
+ACCOUNT = _ranked("user username userid name")
+# ... or true and false.
+IS_CUSTOMER = _ranked(
+    "inbound isinbound incoming isincoming isuser iscustomer fromuser fromcustomer isfromuser "
+    "isfromcustomer isusermessage"
+)
+IS_STAFF = _ranked(
+    "outbound isoutbound outgoing isoutgoing isbot frombot isfrombot isagent fromagent isstaff "
+    "isadmin fromme isfromme keyfromme authorbot authorisbot isinternal isprivate"
+)
+# Where each row is an exchange, the columns may be named for the sides.
+_ASKS = _ranked("user customer human client visitor")
+_ANSWERS = _ranked("bot chatbot agent assistant response botresponse answer reply")
+
+_USUAL = set[str]().union(
+    *TEXT, *INTENT, *ROLE, *TIMESTAMP, *CONVERSATION, *PREDICTION, *CONFIDENCE, *FEEDBACK, *ENTITIES
+)
+_USUAL_IN_LOGS = _USUAL.union(*PARTY, *ACCOUNT, *IS_CUSTOMER, *IS_STAFF, *_ASKS, *_ANSWERS)
+_MAY_HOLD_SIDES = {"type", "kind", "source", "origin", "messagetype", "eventtype", "typename"}
 
 
 def plain(name: str) -> str:
@@ -72,16 +108,21 @@ class Wanted:
 
     def knows(self, name: str) -> bool:
         """Whether `name` would name a column, rather than be a value in one."""
-        return plain(name) in _USUAL or any(
+        return plain(name) in (_USUAL if self.labelled else _USUAL_IN_LOGS) or any(
             _is_named(name, choice) for choice in (self.text_column, self.intent_column)
         )
+
+    def reads(self, name: str) -> bool:
+        """Whether a column is worth reading, where each has a cost."""
+        return self.knows(name) or (not self.labelled and plain(name) in _MAY_HOLD_SIDES)
 
     def is_text(self, name: str) -> bool:
         return bool(matching([name], TEXT)) or _is_named(name, self.text_column)
 
     def find(self, columns: Sequence[str], file: str) -> tuple[int, int | None]:
         """The positions of the text and, in labelled data, of the intent."""
-        text = _find("text", TEXT, self.text_column, columns, file)
+        is_exchange = not self.labelled and matching(columns, _ANSWERS)
+        text = _find("text", TEXT + _ASKS if is_exchange else TEXT, self.text_column, columns, file)
         if not self.labelled:
             return text, None
         intent = _find("intent", INTENT, self.intent_column, columns, file)

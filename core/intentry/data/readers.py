@@ -1,5 +1,6 @@
 """Reads labelled examples and logs from any supported file or folder."""
 
+import io
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,19 +9,31 @@ from pathlib import Path
 
 from intentry.data import limits
 from intentry.data.columns import Wanted
-from intentry.data.formats import tables_at
+from intentry.data.definitions import Definitions
+from intentry.data.example_rows import examples_in
+from intentry.data.formats import TableFinder
+from intentry.data.log_rows import records_in
 from intentry.data.records import Example, LogRecord
-from intentry.data.rows import examples_in, records_in
+from intentry.data.senders import CustomerChoice
 from intentry.data.tally import Tally
 from intentry.errors import InputError, LimitError
 
 
 class Reading[Row: (Example, LogRecord)]:
-    """The rows of one input. It can be iterated again; a log is then read again."""
+    """The rows of one input. It can be iterated again; a log is then read again.
 
-    def __init__(self, rows: Callable[[], Iterable[Row]], summary: Callable[[], str]) -> None:
+    `definitions` has the entities and responses that an export of examples defines.
+    """
+
+    def __init__(
+        self,
+        rows: Callable[[], Iterable[Row]],
+        summary: Callable[[], str],
+        definitions: Definitions | None = None,
+    ) -> None:
         self._rows: Callable[[], Iterable[Row]] = rows
         self._summary = summary
+        self.definitions = definitions or Definitions()
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self._rows())
@@ -36,6 +49,7 @@ def read_examples(
     text_column: str | None = None,
     intent_column: str | None = None,
     out_of_scope: Sequence[str] | None = None,
+    encoding: str | None = None,
     name: str | None = None,
 ) -> Reading[Example]:
     """Read all of a file's examples now; none is an error. Messages call the file `name`.
@@ -44,8 +58,9 @@ def read_examples(
     """
     path, shown = _existing(path, name)
     tally = Tally()
+    finder = TableFinder(Wanted(True, text_column, intent_column), _known(encoding), tally.ignored)
     examples: list[Example] = []
-    for table in tables_at(path, shown, Wanted(True, text_column, intent_column), tally.ignored):
+    for table in finder.tables_at(path, shown):
         tally.start(table)
         for example in examples_in(table, tally, _listed(out_of_scope)):
             examples.append(example)
@@ -57,7 +72,9 @@ def read_examples(
     tally.rows = len(examples)
     tally.intents = {example.intent for example in examples if example.intent is not None}
     tally.out_of_scope = sum(example.intent is None for example in examples)
-    return Reading(lambda: examples, lambda: tally.summary(shown, labelled=True))
+    return Reading(
+        lambda: examples, lambda: tally.summary(shown, labelled=True), finder.definitions
+    )
 
 
 def read_logs(
@@ -65,25 +82,42 @@ def read_logs(
     *,
     text_column: str | None = None,
     customer: Sequence[str] | None = None,
+    encoding: str | None = None,
     name: str | None = None,
 ) -> Reading[LogRecord]:
     """Stream a log's user messages in order. A labelled file reads as its texts.
 
-    An empty log has no rows, and a row whose message is blank has the text "".
+    An empty log has no rows, and a row whose message is blank has the text "". Where a log does
+    not say who is the customer, iterating raises `UnclearCustomerError`, and `customer` chooses:
+    senders, "not:" before each of the staff, or "everyone".
     """
     path, shown = _existing(path, name)
+    encoding = _known(encoding)
     tally = Tally()
 
     def stream() -> Iterator[LogRecord]:
         nonlocal tally
         tally = counts = Tally()
-        for table in tables_at(path, shown, Wanted(False, text_column), counts.ignored):
+        finder = TableFinder(Wanted(False, text_column), encoding, counts.ignored)
+        choice = CustomerChoice(_listed(customer))
+        for table in finder.tables_at(path, shown):
             counts.start(table)
-            for record in records_in(table, counts, _listed(customer)):
+            for record in records_in(table, counts, choice):
                 counts.rows += 1
                 yield record
+        choice.check_matched(shown)
 
     return Reading(stream, lambda: tally.summary(shown, labelled=False))
+
+
+def _known(encoding: str | None) -> str | None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except LookupError:
+        raise InputError(
+            f"{encoding!r} is no encoding. Usual ones are windows-1252, windows-1251 and shift_jis."
+        ) from None
+    return encoding
 
 
 def _listed(values: Sequence[str] | None) -> list[str]:

@@ -6,12 +6,25 @@ OUT_OF_SCOPE = "out_of_scope"
 
 
 @dataclass(frozen=True, slots=True)
+class Annotation:
+    """`text[start:end]` mentions an entity. `value` is what it stands for, if not those words."""
+
+    start: int
+    end: int
+    entity: str
+    value: str | None = None
+    role: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Example:
     """A labelled message. `intent` is None for an out-of-scope example."""
 
     text: str
     intent: str | None
     location: str = field(default="", compare=False)  # such as "nlu.csv, row 12"
+    annotations: tuple[Annotation, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

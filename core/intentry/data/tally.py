@@ -17,7 +17,8 @@ class Tally:
     blank: int = 0
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> rows
     first_skipped: dict[str, str] = field(default_factory=dict)  # reason -> location
-    ignored: list[str] = field(default_factory=list)  # whole sheets
+    ignored: list[str] = field(default_factory=list)  # whole sheets and files
+    why_no_messages: str = ""
 
     def start(self, table: Table) -> None:
         if table.format not in self.formats:
@@ -39,7 +40,8 @@ class Tally:
             found = counted(self.rows, "message")
             found += f", {self.blank:,} of them blank" if self.blank else ""
         formats = ", ".join(self.formats) or "an empty file"
-        return f"Read {name} as {formats}: {found}.{self.left_out()}"
+        why = f" {self.why_no_messages}" if self.why_no_messages and not self.rows else ""
+        return f"Read {name} as {formats}: {found}.{self.left_out()}{why}"
 
     def left_out(self) -> str:
         """Sentences, each after a space, on what was skipped and why."""
@@ -49,7 +51,7 @@ class Tally:
         )
         skipped = f" Skipped {reasons}." if reasons else ""
         ignored = ", ".join(self.ignored[:_NAMES_LISTED])
-        return skipped + (f" Found no table to read in {ignored}." if ignored else "")
+        return skipped + (f" Left out {ignored}." if ignored else "")
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,6 +7,8 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Literal, TextIO
 
+from intentry.data.annotations import as_json
+from intentry.data.definitions import Definitions
 from intentry.data.records import OUT_OF_SCOPE, Example, LogRecord
 from intentry.data.tables.formulas import defuse
 from intentry.errors import InputError
@@ -25,16 +27,24 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[objec
     )
 
 
-def write_examples(file: TextIO, examples: Iterable[Example], to: OutputFormat) -> None:
+def write_examples(
+    file: TextIO,
+    examples: Iterable[Example],
+    to: OutputFormat,
+    definitions: Definitions | None = None,
+) -> None:
+    """Every format keeps the annotations; only Rasa's has a place for the definitions."""
     if to == "jsonl":
-        _write_json_lines(file, ({"text": one.text, "intent": one.intent} for one in examples))
+        _write_json_lines(file, map(_example_as_json, examples))
     elif to == "csv":
-        rows = ((one.text, one.intent or OUT_OF_SCOPE) for one in examples)
-        write_csv(file, ["text", "intent"], rows)
+        examples = list(examples)
+        width = 3 if any(one.annotations for one in examples) else 2
+        rows = ((one.text, one.intent or OUT_OF_SCOPE, _entities_cell(one)) for one in examples)
+        write_csv(file, ["text", "intent", "entities"][:width], (row[:width] for row in rows))
     else:
-        from intentry.data.importers.exports.rasa import write_rasa
+        from intentry.data.rasa_writer import write_rasa
 
-        write_rasa(file, examples)
+        write_rasa(file, examples, definitions or Definitions())
 
 
 def write_logs(file: TextIO, records: Iterable[LogRecord], to: OutputFormat) -> None:
@@ -46,6 +56,18 @@ def write_logs(file: TextIO, records: Iterable[LogRecord], to: OutputFormat) -> 
         write_csv(file, _LOG_FIELDS, rows)
     else:
         raise InputError("Rasa YAML holds labelled examples. Write logs as jsonl or csv.")
+
+
+def _example_as_json(example: Example) -> dict[str, object]:
+    row: dict[str, object] = {"text": example.text, "intent": example.intent}
+    if example.annotations:
+        row["entities"] = [as_json(example.text, one) for one in example.annotations]
+    return row
+
+
+def _entities_cell(example: Example) -> str:
+    entities = _example_as_json(example).get("entities")
+    return json.dumps(entities, ensure_ascii=False) if entities else ""
 
 
 def _write_json_lines(file: TextIO, rows: Iterable[dict[str, object]]) -> None:

@@ -46,11 +46,11 @@ def delimited_table(source: Source, wanted: Wanted) -> Table:
     head, lines = peek(source.lines(), _LINES_SNIFFED)
     sample = "".join(head)
     if sample.count("\0") * 20 > len(sample) + 40:
-        raise source.not_text()
+        raise InputError(f"{source.name} is not text. Give CSV, Excel, JSON or plain text.")
     fit = max(_try(separator, head, source, wanted) for separator in _FORMATS)
     if not _is_table(fit, sum(bool(line.strip()) for line in head), source, wanted):
         rows = ((number, (line,)) for number, line in enumerate(lines, 1) if not line.isspace())
-        return Table("plain text", source.name, "line", rows, ["text"], 0, None)
+        return Table("plain text", source.name, "line", rows, ["text"], 0, None, literal=True)
     separator = fit.separator
     if not fit.names and fit.regular < 0.5:
         separator = _TABLE_SUFFIXES.get(source.suffix, ",")

@@ -7,17 +7,17 @@ from typing import Any
 from intentry.data.columns import Wanted, plain
 from intentry.data.files.json_values import json_values
 from intentry.data.files.sources import Source
-from intentry.data.importers.exports.json_exports import export_table
-from intentry.data.importers.logs.rasa_events import is_tracker, tracker_table
 from intentry.data.tables.table import Table, check_width, grid_table, peek
 
 Record = dict[str, Any]
 
+_TURNS = {"turns", "messages", "conversationitems", "transcript", "comments", "dialogue", "dialog"}
 # Keys under which a list of records or messages is usually wrapped.
 _WRAPPERS = {
     *("data", "records", "rows", "items", "results", "logs", "train", "dev", "val", "test"),
     *("conversations", "conversation", "turns", "messages", "texts", "sentences"),
     *("intents", "examples", "utterances", "phrases", "trainingphrases", "patterns"),
+    *("samples", "examplesentences", "chats", "history", "events", *_TURNS),
 }
 _DEEPEST_KEY = 3
 
@@ -27,10 +27,9 @@ def json_tables(source: Source, wanted: Wanted) -> Iterator[Table]:
     if not head:
         return
     first = head[0][1]
-    if is_tracker(first):
-        yield tracker_table(source.name, (value for _, value in values))
-    elif len(head) == 1 and (export := export_table(source.name, first, wanted)):
-        yield export
+    if len(head) == 1 and wanted.text_column is None and _is_texts_by_intent(first):
+        pairs = ((text, name) for name in first for text in first[name])
+        yield Table("JSON", source.name, "example", enumerate(pairs, 1))
     elif isinstance(first, list):
         grid = ((number, _cells(value)) for number, (_, value) in enumerate(values, 1))
         yield grid_table("JSON", source.name, grid, wanted)
@@ -42,6 +41,18 @@ def json_tables(source: Source, wanted: Wanted) -> Iterator[Table]:
         if not by_line:
             records = ((number, record) for number, (_, record) in enumerate(records, 1))
         yield from _tables(records, source.name, "line" if by_line else "record", wanted)
+
+
+def _is_texts_by_intent(document: Any) -> bool:
+    """Such as {"greet": ["hi"], "bye": ["see you"]}, but not {"text": [...], "label": [...]}."""
+    return (
+        isinstance(document, dict)
+        and not any(map(Wanted(labelled=True).is_text, document))
+        and all(
+            isinstance(texts, list) and all(isinstance(text, str) for text in texts)
+            for texts in document.values()
+        )
+    )
 
 
 def _cells(value: Any) -> list[str]:
@@ -58,6 +69,7 @@ def _records(value: Any, wanted: Wanted, outer: Record, depth: int = 0) -> Itera
         around = outer | {key: field for key, field in value.items() if key not in lists}
         around = _flat({key: field for key, field in around.items() if not wanted.is_text(key)})
         around = {key: field for key, field in around.items() if wanted.knows(key)}
+        around |= _what_the_list_is(value, lists, wanted)
         return (
             record
             for key in lists
@@ -66,6 +78,15 @@ def _records(value: Any, wanted: Wanted, outer: Record, depth: int = 0) -> Itera
         )
     record = _flat(value) if dict in kinds else value
     return [outer | record if outer else record]
+
+
+def _what_the_list_is(value: Record, lists: list[str], wanted: Wanted) -> Record:
+    """A list of texts may be named as an intent is, and a list of turns is a conversation."""
+    items = value[lists[0]]
+    if wanted.labelled:
+        name = value.get("name") or value.get("displayName")
+        return {"list name": name} if name and items and isinstance(items[0], str) else {}
+    return {"conversation": value["id"]} if "id" in value and plain(lists[0]) in _TURNS else {}
 
 
 def _wrapped_lists(value: Record, wanted: Wanted) -> list[str]:
@@ -100,7 +121,7 @@ def _tables(
 
     def widen(numbered: tuple[int, Record]) -> int:
         if not seen.issuperset(numbered[1]):
-            columns.extend(key for key in numbered[1] if key not in seen and wanted.knows(key))
+            columns.extend(key for key in numbered[1] if key not in seen and wanted.reads(key))
             seen.update(columns)
         return len(columns)
 
@@ -108,7 +129,7 @@ def _tables(
         check_width(width, file)
         keys = columns[:width]
         text, intent = wanted.find(keys, file)
-        used = [key for at, key in enumerate(keys) if at in (text, intent) or wanted.knows(key)]
+        used = [key for at, key in enumerate(keys) if at in (text, intent) or wanted.reads(key)]
         yield Table(
             "JSON",
             file,

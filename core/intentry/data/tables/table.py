@@ -8,6 +8,7 @@ from typing import Any
 
 from intentry.data import limits
 from intentry.data.columns import Wanted, listing
+from intentry.data.sides import side_of
 from intentry.errors import InputError, LimitError
 
 HEAD_ROWS = 1000  # looked at to work out a file's layout
@@ -31,6 +32,7 @@ class Table:
     text: int = 0
     intent: int | None = 1
     titles: Sequence[int] = ()  # numbers of the rows above the header
+    literal: bool = False  # whether the texts are known to hold no HTML
 
     def location(self, number: int) -> str:
         return f"{self.file}, {self.unit} {number}"
@@ -51,7 +53,8 @@ def find_header(head: list[GridRow], wanted: Wanted) -> tuple[int, int]:
     """The header's index among the non-empty rows and its count of known names, or (-1, 0)."""
     best = (-1, 0)
     for index, (_, cells) in enumerate(head[:_HEADER_WITHIN]):
-        known = sum(map(wanted.knows, cells))
+        # Below a header, "user" and "bot" are values.
+        known = sum(wanted.knows(cell) and (best[0] < 0 or not side_of(cell)) for cell in cells)
         if known > best[1] and (known > 1 or _is_header_with_one_name(head, index, wanted)):
             best = (index, known)
     return best

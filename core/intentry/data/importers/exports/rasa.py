@@ -1,132 +1,161 @@
-"""Rasa's NLU training data in YAML, read and written."""
+"""Rasa's NLU training data: YAML, and the Markdown and JSON of its older versions."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TextIO
+from collections.abc import Iterator
+from typing import Any
 
 import yaml
 
-from intentry.data import limits
-from intentry.data.files.sources import Source
-from intentry.data.records import OUT_OF_SCOPE, Example
+from intentry.data.annotations import with_spans
+from intentry.data.definitions import Definitions
+from intentry.data.files.documents import Document
+from intentry.data.files.yaml_nodes import YamlFile, line_of
+from intentry.data.importers.exports.rasa_markup import read_markup
+from intentry.data.importers.interface import Importer, examples_table, list_at, objects, text_at
 from intentry.data.tables.table import Table
-from intentry.errors import InputError, LimitError
+from intentry.errors import InputError
 
-NLU_KEY = re.compile(r"""^["']?nlu["']?[ \t]*:""", re.MULTILINE)
-
-_ENTITY = re.compile(
-    r"""\[ ([^\[\]]++) \]
-    (?: \( [^():]++ (?: :[^()]++ )? \)              # (entity) or (entity:value)
-      | \{ [^{}]++ \}                               # {"entity": ...}
-      | \[ \s*+ (?: \{ [^{}]++ \} [\s,]*+ )++ \]    # [{"entity": ...}, ...]
-    )""",
-    re.VERBOSE,
-)
 # Rasa has no way to escape its markup, so text that looks like it is written with this metadata.
-_LITERAL = "literal_text"
+LITERAL = "literal_text"
+
+_YAML_SUFFIXES = (".yml", ".yaml")
+# In endpoints.yml, `nlu` holds a server's address: it is followed by a key, not by a list.
+_NLU_KEY = re.compile(r"""^["']?nlu["']?[ \t]*:(?!(?:\s|#.*+)*+\w+[ \t]*:)""", re.MULTILINE)
+_RESPONSES_KEY = re.compile(r"""^["']?responses["']?[ \t]*:""", re.MULTILINE)
+_HEADING = re.compile(r"^[ \t]*##[ \t]*(intent|synonym|regex|lookup)[ \t]*:(.+)", re.I | re.M)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_DEFINING = ("synonym", "regex", "lookup")
+
+Rows = Iterator[tuple[int, tuple[Any, str | None]]]
 
 
-def rasa_table(source: Source, text: str) -> Table:
-    rows = (row for document in _parse(text, source.name) for row in _rows(document, source.name))
-    return Table("Rasa YAML", source.name, "line", rows)
+def _is_yaml(file: Document) -> bool:
+    if file.suffix in _YAML_SUFFIXES:
+        return bool(_NLU_KEY.search(file.whole_text()))
+    return file.may_be() and bool(_NLU_KEY.search(file.start))
 
 
-def write_rasa(file: TextIO, examples: Iterable[Example]) -> None:
-    by_intent: dict[str, list[str]] = {}
-    for example in examples:
-        by_intent.setdefault(example.intent or OUT_OF_SCOPE, []).append(example.text)
-    file.write('version: "3.1"\n\nnlu:\n' if by_intent else 'version: "3.1"\n\nnlu: []\n')
-    for intent, texts in by_intent.items():
-        file.write(f"- intent: {_quoted(intent)}\n")
-        if all(text.isprintable() and not _ENTITY.search(text) for text in texts):
-            file.write("  examples: |\n")
-            file.writelines(f"    - {text}\n" for text in texts)
-            continue
-        file.write("  examples:\n")
-        for text in texts:
-            file.write(f"  - text: {_quoted(text)}\n")
-            if _ENTITY.search(text):
-                file.write(f"    metadata:\n      {_LITERAL}: true\n")
+def _is_markdown(file: Document) -> bool:
+    is_readme = file.path.stem.lower() == "readme"  # which often quotes the training data
+    return file.may_be(".md") and not is_readme and bool(_HEADING.search(file.start))
 
 
-def _quoted(text: str) -> str:
-    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
+def _is_json(file: Document) -> bool:
+    return file.is_json and '"rasa_nlu_data"' in file.start and file.has("rasa_nlu_data")
 
 
-def _parse(text: str, file: str) -> list[yaml.Node]:
-    """Nodes rather than values: they know their line, and `yes` and `007` stay text."""
-    try:
-        depth = 0  # checked first, because building the nodes recurses in C
-        for event in yaml.parse(text, yaml.CBaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > limits.MAX_YAML_DEPTH:
-                raise LimitError(
-                    f"{file} is nested past the limit of {limits.MAX_YAML_DEPTH} levels."
-                )
-        return [node for node in yaml.compose_all(text, yaml.CBaseLoader) if node.value]
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{file}{line} is not valid YAML: {error.problem}.") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{file} is not valid YAML: {str(error).splitlines()[0]}.") from None
+def _recognises(file: Document) -> bool:
+    return _is_yaml(file) or _is_markdown(file) or _is_json(file)
 
 
-def _rows(document: yaml.Node, file: str) -> Iterator[tuple[int, tuple[str, str]]]:
-    top = _fields(document, file)
-    if "nlu" not in top:
-        raise InputError(f"{file} has no `nlu` key, so it is not Rasa NLU training data.")
-    for item in _items(top["nlu"], file, "a list of intents"):
-        fields = _fields(item, file)
-        if fields.keys() & {"synonym", "regex", "lookup"}:
-            continue
-        if not {"intent", "examples"} <= fields.keys():
-            raise _unexpected(item, file, "`intent` and `examples`")
-        intent = _text(fields["intent"], file)
-        for line, text in _examples(fields["examples"], file):
-            yield line, (text, intent)
+def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
+    """As Rasa does, train on data/ if there is one: tests/ may hold NLU examples too."""
+    nlu = list(filter(_recognises, files))
+    for file in [file for file in nlu if "data" in file.path.parts[:2]] or nlu:
+        if _is_json(file):
+            yield examples_table("Rasa JSON", file, _json_rows(file, definitions))
+        elif _is_yaml(file):
+            yield Table("Rasa YAML", file.name, "line", _yaml_rows(YamlFile(file), definitions))
+        else:
+            yield Table("Rasa Markdown", file.name, "line", _markdown_rows(file, definitions))
+    for file in files:
+        is_yaml = file.suffix in _YAML_SUFFIXES or _is_yaml(file)
+        if is_yaml and "tests" not in file.path.parts and _RESPONSES_KEY.search(file.whole_text()):
+            _add_responses(YamlFile(file), definitions)
 
 
-def _examples(node: yaml.Node, file: str) -> Iterator[tuple[int, str]]:
+def _label(intent: str) -> str | None:
+    return None if intent == "nlu_fallback" else intent
+
+
+def _define(kind: str, name: str, line: str, definitions: Definitions) -> None:
+    if kind == "synonym":
+        definitions.add_synonym(line, name)
+    elif kind == "regex":
+        definitions.add_pattern(name, line)
+    else:
+        definitions.add_value(name, line)
+
+
+def _yaml_rows(file: YamlFile, definitions: Definitions) -> Rows:
+    for document in file.documents:
+        for item in file.items(file.fields(document).get("nlu"), "a list of intents"):
+            fields = file.fields(item)
+            if kind := next((kind for kind in _DEFINING if kind in fields), None):
+                for _, text, _ in _examples(file, fields.get("examples")):
+                    _define(kind, file.text(fields[kind]), text, definitions)
+                continue
+            is_empty = fields.keys() <= {"intent", "metadata"}
+            if "intent" not in fields or not ("examples" in fields or is_empty):
+                raise file.unexpected(item, "`intent` and `examples`")
+            intent = _label(file.text(fields["intent"]))
+            for line, text, literal in _examples(file, fields.get("examples")):
+                yield line, (text if literal else read_markup(text), intent)
+
+
+def _examples(file: YamlFile, node: yaml.Node | None) -> Iterator[tuple[int, str, bool]]:
+    """Each example's line and text, and whether the text is to be taken as it stands."""
     if isinstance(node, yaml.ScalarNode):
         if node.style == ">":
-            raise _unexpected(node, file, "`examples: |`, since `>` joins the lines")
-        first = _line(node) + (node.style == "|")
-        for line, text in enumerate(node.value.split("\n"), first):
+            raise file.unexpected(node, "`examples: |`, since `>` joins the lines")
+        for line, text in enumerate(
+            file.text(node).split("\n"), line_of(node) + (node.style == "|")
+        ):
             if (text := text.strip()) and not text.startswith("#"):
-                yield line, _ENTITY.sub(r"\1", text.removeprefix("-"))
+                yield line, text.removeprefix("-"), False
         return
-    for item in _items(node, file, "a list of examples"):
-        fields = _fields(item, file)
-        text = _text(fields.get("text", item), file)
-        literal = _LITERAL in _fields(fields.get("metadata"), file)
-        yield _line(item), text if literal else _ENTITY.sub(r"\1", text)
+    for item in file.items(node, "a list of examples"):
+        fields = file.fields(item)
+        literal = LITERAL in file.fields(fields.get("metadata"))
+        yield line_of(item), file.text(fields.get("text", item)), literal
 
 
-def _fields(node: yaml.Node | None, file: str) -> dict[str, yaml.Node]:
-    fields: dict[str, yaml.Node] = {}
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        if _text(key, file) in fields:
-            raise InputError(f"{file}, line {_line(key)} repeats the key `{key.value}`.")
-        fields[key.value] = value
-    return fields
+def _add_responses(file: YamlFile, definitions: Definitions) -> None:
+    """The response `utter_faq/hours` belongs to the retrieval intent `faq/hours`."""
+    for document in file.documents:
+        for name, node in file.fields(file.fields(document).get("responses")).items():
+            if "/" in name:
+                variations = file.items(node, "a list of responses")
+                definitions.responses[name.removeprefix("utter_")] = list(
+                    map(file.value, variations)
+                )
 
 
-def _items(node: yaml.Node, file: str, expected: str) -> list[yaml.Node]:
-    if not isinstance(node, yaml.SequenceNode) and node.value:
-        raise _unexpected(node, file, expected)
-    return node.value or []
+def _markdown_rows(file: Document, definitions: Definitions) -> Rows:
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), file.whole_text())
+    kind = name = ""
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+        if line.startswith("##"):
+            heading = _HEADING.match(line)
+            kind, name = (heading[1].lower(), heading[2].strip()) if heading else ("", "")
+        elif line.startswith(("-", "*", "+")) and kind == "intent":
+            yield number, (read_markup(line[1:]), _label(name))
+        elif line.startswith(("-", "*", "+")) and kind:
+            _define(kind, name, line[1:], definitions)
 
 
-def _text(node: yaml.Node, file: str) -> str:
-    if not isinstance(node, yaml.ScalarNode):
-        raise _unexpected(node, file, "text; put quotes around text that holds a colon or brackets")
-    return node.value
+def _json_rows(file: Document, definitions: Definitions) -> Iterator[tuple[Any, str | None]]:
+    data = file.object().get("rasa_nlu_data")
+    for key in ("common_examples", "intent_examples", "entity_examples"):
+        for one in objects(data, key, file):
+            yield with_spans(one.get("text"), one.get("entities")), _label(text_at(one, "intent"))
+    for one in list_at(data, "entity_synonyms"):
+        for words in list_at(one, "synonyms"):
+            definitions.add_synonym(words, text_at(one, "value"))
+    for one in list_at(data, "regex_features"):
+        definitions.add_pattern(text_at(one, "name"), text_at(one, "pattern"))
+    for one in list_at(data, "lookup_tables"):
+        for words in list_at(one, "elements"):
+            definitions.add_value(text_at(one, "name"), words)
 
 
-def _line(node: yaml.Node) -> int:
-    return node.start_mark.line + 1
+def not_training_data(file: Document) -> InputError:
+    """The error for a YAML file that no importer knows."""
+    YamlFile(file)  # whose own error says more
+    return InputError(
+        f"{file.name} has no `nlu` key with a list of intents, so it is not Rasa NLU training "
+        "data. Give the project's folder, or its data/nlu.yml."
+    )
 
 
-def _unexpected(node: yaml.Node, file: str, expected: str) -> InputError:
-    return InputError(f"{file}, line {_line(node)} should have {expected}.")
+IMPORTER = Importer(_recognises, _read, project=True)

@@ -1,0 +1,133 @@
+"""Finds the columns of a log that tell who wrote each row."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import Any
+
+from intentry.data import columns
+from intentry.data.cells import clean
+from intentry.data.sides import side_of
+from intentry.data.tables.table import Table
+
+Row = tuple[int, Sequence[Any]]
+
+_TRUTH = dict.fromkeys(("true", "1", "yes", "y", "t"), True)
+_TRUTH |= dict.fromkeys(("false", "0", "no", "n", "f"), False)
+_ADDRESSEE = re.compile(r"recipient|receiver|assign|target|^to(?:$|role|type|id|name|user)")
+_COLUMNS_SEARCHED = 100
+
+
+class SenderColumns:
+    """What a table's first rows show of who writes."""
+
+    def __init__(
+        self, table: Table, head: list[Row], conversation: int | None, chosen: Collection[str]
+    ) -> None:
+        self._table, self._head = table, head
+        self._conversation = conversation if self._values(conversation) else None
+        self._flags = [
+            (at, means_customer)
+            for names, means_customer in ((columns.IS_CUSTOMER, True), (columns.IS_STAFF, False))
+            for at in columns.matching(table.columns, names)
+            if set(map(str.casefold, self._values(at))) <= _TRUTH.keys()
+        ]
+        self._column = self._best_column(set(chosen))
+        self.found = bool(self._flags) or self._column is not None
+        self.senders = self._values(self._column)
+        sides = set(map(side_of, self.senders))
+        name = "" if self._column is None else table.columns[self._column]
+        # A column of accounts may hold only the bot's users, one of whom is called "guest".
+        self._holds_either_side = not (self._flags or columns.matching([name], columns.ACCOUNT))
+        self._names_staff = "staff" in sides
+        self.names_customers = "customer" in sides and (
+            self._holds_either_side or self._names_staff
+        )
+
+    def sender(self, cells: Sequence[Any]) -> str:
+        return "" if self._column is None else clean(cells[self._column]) or ""
+
+    def flagged_as_staff(self, cells: Sequence[Any]) -> bool:
+        return bool(self._flags) and any(
+            _TRUTH.get((clean(cells[at]) or "").casefold(), means_customer) != means_customer
+            for at, means_customer in self._flags
+        )
+
+    def are_unclear(self, senders: Collection[str]) -> bool:
+        """Whether these senders could be of both sides, with nothing to say which is which."""
+        if any(means_customer for _, means_customer in self._flags):
+            return False
+        if self.names_customers:
+            # Some help desks call their staff "user", and some bots call them "human".
+            words = set(map(columns.plain, senders))
+            rivals = words & {"user", "human", "customer", "contact", "client"}
+            has_staff = words & {"agent", "admin", "operator", "staff", "lead"}
+            return len(rivals) > 1 and bool(rivals & {"user", "human"}) and not has_staff
+        unknown = {sender for sender in senders if side_of(sender) in (None, "customer")}
+        if len(unknown) < 2:
+            return False
+        if self._conversation is not None:
+            return self._talk_to_each_other(unknown, self._conversation)
+        return self._holds_either_side and not (self._names_staff or self._all_predicted(unknown))
+
+    def _values(self, column: int | None) -> Counter[str]:
+        cells = () if column is None else (clean(cells[column]) for _, cells in self._head)
+        return Counter(filter(None, cells))
+
+    def _best_column(self, chosen: set[str]) -> int | None:
+        """The column with a chosen name, else one that tells sides, else one of parties."""
+        names = self._table.columns
+        taken = {self._table.text, self._conversation, *(at for at, _ in self._flags)}
+        taken |= {
+            at
+            for rank in columns.INTENT + columns.PREDICTION
+            for at in columns.matching(names, [rank])
+        }
+        named = [
+            at
+            for rank in columns.ROLE + columns.PARTY + columns.ACCOUNT
+            for at in columns.matching(names, [rank])
+            if at not in taken
+        ]
+        unnamed = [
+            at
+            for at, name in enumerate(names[:_COLUMNS_SEARCHED])
+            if at not in (*taken, *named) and not _ADDRESSEE.search(columns.plain(name))
+        ]
+        values = {at: self._values(at) for at in (*named, *unnamed)}
+        sides = {at: Counter(map(side_of, found.elements())) for at, found in values.items()}
+        parties = [at for at in named if columns.plain(names[at]) != "event"]
+        return next(
+            chain(
+                (at for at in values if chosen & set(map(str.casefold, values[at]))),
+                (at for at in named if sides[at]["customer"]),
+                (at for at in unnamed if _is_two_sided(sides[at])),
+                (at for at in named if sides[at]["staff"]),
+                (at for at in parties if len(values[at]) > 1),
+                parties,
+            ),
+            None,
+        )
+
+    def _talk_to_each_other(self, senders: set[str], conversation: int) -> bool:
+        pairs = {
+            (id, sender)
+            for _, cells in self._head
+            if (id := clean(cells[conversation]))
+            and (sender := self.sender(cells)) in senders
+            and not self.flagged_as_staff(cells)
+        }
+        return len(pairs) > len(dict(pairs))
+
+    def _all_predicted(self, senders: set[str]) -> bool:
+        """A bot guesses intents only for its users."""
+        return any(
+            senders <= {self.sender(cells) for _, cells in self._head if cells[at]}
+            for at in columns.matching(self._table.columns, columns.PREDICTION)
+        )
+
+
+def _is_two_sided(sides: Counter[Any]) -> bool:
+    has_both = sides["customer"] and (sides["staff"] or sides["nobody"])
+    return bool(has_both) and sides[None] * 2 < sides.total()

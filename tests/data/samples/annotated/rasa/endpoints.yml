@@ -1,0 +1,3 @@
+nlu:
+  # Intentry
+  url: http://localhost:3000
