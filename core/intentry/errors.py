@@ -29,3 +29,15 @@ class SetupError(IntentryError):
     """Something that the job needs is not here: a device, a download, an extra."""
 
     code = "unavailable"
+
+
+class NotFoundError(InputError):
+    """An id or a name refers to nothing."""
+
+    code = "not_found"
+
+
+class ConflictError(IntentryError):
+    """Someone else changed the same thing first, or something else depends on it."""
+
+    code = "conflict"

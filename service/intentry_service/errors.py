@@ -6,9 +6,24 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from intentry.errors import BundleError, InputError, IntentryError, LimitError, SetupError
+from intentry.errors import (
+    BundleError,
+    ConflictError,
+    InputError,
+    IntentryError,
+    LimitError,
+    NotFoundError,
+    SetupError,
+)
 
-_STATUSES = {LimitError: 413, InputError: 400, BundleError: 409, SetupError: 503}
+_STATUSES = {
+    LimitError: 413,
+    NotFoundError: 404,
+    InputError: 400,
+    ConflictError: 409,
+    BundleError: 409,
+    SetupError: 503,
+}
 _STORAGE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EFBIG}
 _PROBLEMS_SHOWN = 3
 

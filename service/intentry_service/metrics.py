@@ -73,23 +73,27 @@ MEMORY = Gauge(
     multiprocess_mode="livemax",
 )
 
-JOBS = Counter("intentry_jobs", "Jobs that ended", ["kind", "state"])
+JOBS = Counter("intentry_jobs", "Jobs that ended", ["bot", "kind", "state"])
 JOB_SECONDS = Histogram(
     "intentry_job_seconds",
     "Time from a job's submission to its end",
-    ["kind"],
+    ["bot", "kind"],
     buckets=(1, 5, 15, 60, 300, 900, 3600, 4 * 3600),
 )
 ACTIVE_JOBS = Gauge(
-    "intentry_active_jobs", "Jobs queued or running", ["kind"], multiprocess_mode="livemax"
+    "intentry_active_jobs", "Jobs queued or running", ["bot", "kind"], multiprocess_mode="livemax"
 )
 LAST_DISCOVERY = Gauge(
     "intentry_last_discovery_timestamp_seconds",
     "When a discovery job last succeeded; 0 if none has",
+    ["bot"],
     multiprocess_mode="livemax",
 )
 REVIEW_BACKLOG = Gauge(
-    "intentry_review_backlog", "Candidates that await a decision", multiprocess_mode="livemax"
+    "intentry_review_backlog",
+    "Candidates that await a decision",
+    ["bot"],
+    multiprocess_mode="livemax",
 )
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intentry.catalogue.sameness import text_key
 from intentry.data.records import Example
 from intentry.detection.results import Ranked, Result
 from intentry.errors import InputError
@@ -13,7 +14,6 @@ from intentry.evaluation.folds import split_folds
 from intentry.evaluation.metrics import score
 from intentry.evaluation.report import write_report
 from intentry.evaluation.results import Confusion
-from intentry.evaluation.sameness import text_key
 
 
 def row(label, answer, confidence=0.0, first=None, text="text"):

@@ -4,7 +4,7 @@ from intentry.data.readers import read_logs
 from intentry.detection.detector import Detector
 from intentry.discovery.discover import discover
 from intentry.naming.namer import Namer
-from intentry.review.review_set import make_sheet
+from intentry.review.review_set import make_review_set
 from support.loop import DEMO_LOG
 from support.programs import Postgres
 
@@ -43,4 +43,4 @@ def discovery(discover_in):
 
 @pytest.fixture(scope="session")
 def review_set(discovery):
-    return make_sheet(discovery)
+    return make_review_set(discovery)

@@ -142,7 +142,12 @@ def test_personal_data_is_stored_nowhere(server, database):
     assert b"my voucher code fails" in everything
     assert not [secret for secret in PERSONAL if secret.encode() in everything]
     assert run in tables["operation_outputs"]
-    assert [name for name, rows in tables.items() if "my voucher code" in rows] in ([], ["lessons"])
+    assert sorted(name for name, rows in tables.items() if "my voucher code" in rows) in (
+        [],
+        ["sightings"],
+        ["utterances"],
+        ["sightings", "utterances"],
+    )
     for folder in ("uploads", "runs"):
         assert (
             stat.S_IMODE((server.settings["data_dir"] / "storage" / folder).stat().st_mode) == 0o700
@@ -210,7 +215,10 @@ def test_decisions_outlive_a_run_that_expires(server, database):
         connection.execute(sa.text("UPDATE jobs SET ended = ended - 31 * 24 * 3600"))
     wait_for(lambda: not files_under(server, "runs"), "the run to expire")
     assert refusal(server.client.get(f"/runs/{run}")) == (404, "not_found")
-    assert [name for name, rows in every_row(database).items() if run in rows] == ["lessons"]
+    assert {name for name, rows in every_row(database).items() if run in rows} == {
+        "changes",
+        "utterances",
+    }
 
     later = view(server, finished_run(server))
     names = {candidate["id"]: candidate["name"] for candidate in later["candidates"]}
@@ -219,5 +227,6 @@ def test_decisions_outlive_a_run_that_expires(server, database):
     assert later["coverage"]["reasons"]["rejected"] == unhandled["effect"]["recovers"] > 0
     assert ok(server.client.get("/accepted"))["intents"][0]["name"] == "my_name"
     server.client.delete(f"/runs/{run}?forget=true").raise_for_status()
-    assert run not in str(every_row(database))
+    assert {name for name, rows in every_row(database).items() if run in rows} == {"changes"}
+    assert ok(server.client.get("/changes"))["changes"][0]["kind"] == "erasure"
     assert refusal(server.client.post("/models/jobs")) == (409, "nothing_accepted")

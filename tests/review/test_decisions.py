@@ -1,16 +1,15 @@
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from intentry.errors import InputError
+from intentry.catalogue.snapshot import examples_of, remembered
+from intentry.errors import ConflictError, InputError
 from intentry.review.actions import Accept, Add, Answer, Drop, Merge, Reject, Rename, Split, Undo
-from intentry.review.decisions import ConflictError, Review
+from intentry.review.decisions import Review
 from intentry.review.geometry import smaller_half
-from intentry.review.lessons import accepted_examples, lesson_of
 from intentry.review.questions import next_question
 from intentry.review.views import run_view
 
@@ -20,12 +19,6 @@ def review(review_set):
     return Review(review_set.contents)
 
 
-def lessons(review_set, review):
-    return {
-        id: lesson_of(review_set.contents, review, group) for id, group in review.groups.items()
-    }
-
-
 def test_examples_follow_the_decisions(review_set, review):
     first, second, third, *_ = review.groups.values()
     review.decide(Drop(candidate=first.id, messages=[first.messages[0]]))
@@ -33,13 +26,14 @@ def test_examples_follow_the_decisions(review_set, review):
     review.decide(Add(candidate=second.id, intent="track_order"))
     review.decide(Reject(candidate=third.id))
 
-    learnt = lessons(review_set, review)
+    utterances = review.catalogue.records.utterances()
     texts = [entry.text for entry in review_set.contents.entries]
-    assert {one.text: one.intent for one in accepted_examples(learnt.values())} == {
+    assert {one.text: one.intent for one in examples_of(review.catalogue, utterances)} == {
         **{texts[message]: "café =1" for message in first.messages[1:]},
         **{texts[message]: "track_order" for message in second.messages},
     }
-    assert [id for id, lesson in learnt.items() if lesson.memory.rejected] == [third.id]
+    past = remembered(review.catalogue, utterances)
+    assert [one.id for one in past if one.rejected] == [third.id]
 
 
 def test_only_a_change_to_the_same_candidate_conflicts(review):
@@ -80,7 +74,7 @@ def test_mistakes_are_refused_with_their_cause(review):
     for action, cause in [
         (Accept(candidate="nobody"), "no candidate 'nobody'"),
         (Accept(candidate=first.id, name="track_order"), "already an intent"),
-        (Accept(candidate=first.id, name="taken"), "already accepted"),
+        (Accept(candidate=first.id, name="Taken"), "already an intent"),
         (Rename(candidate=first.id, name="Out_of_scope"), "marks messages with no intent"),
         (Add(candidate=first.id, intent="nothing"), "no intent 'nothing'"),
         (Merge(candidate=first.id, others=[first.id]), "into itself"),
@@ -127,7 +121,7 @@ def test_the_first_part_asked_about_is_one_that_was_put_in_the_wrong_place(revie
     first, second, *_ = review.groups.values()
     strays = list(second.messages[::2])
     review.decide(Answer(candidate=second.id, messages=strays, shown=[first.id], chosen=[first.id]))
-    review.groups[first.id] = replace(review.groups[first.id], checked=frozenset())
+    review.decisions.clear()  # as in a later run, which does not know that they were asked about
     while not (question := next_question(review_set, review)).messages:
         review.decide(Answer(candidate=question.candidate, shown=question.options, chosen=[]))
     assert question.options[:2] == [first.id, second.id]
@@ -143,7 +137,7 @@ def test_a_part_goes_where_the_answer_says(review_set, review):
     stays, moves, joins, leaves, *rest = first.messages
     assert review.groups[first.id].messages == (stays, *rest)
     assert review.groups[second.id].messages == (*second.messages, moves)
-    *_, added, own = review.groups.values()
+    added, own = (one for one in review.groups.values() if one.id not in review_set.contents.listed)
     assert (added.messages, added.intent) == ((joins,), name)
     assert (own.messages, own.verdict) == ((leaves,), "open")
     with pytest.raises(InputError, match="only one cluster"):
@@ -155,7 +149,7 @@ def test_a_guided_answer_merges_and_adds_in_one_decision(review):
     intent, name = next(iter(review.intents.items()))
     review.decide(Answer(candidate=first, shown=[second, third, intent], chosen=[second, intent]))
     assert review.groups[first].intent == name
-    assert review.holder(review.groups[second]).id == first
+    assert review.standing.shown_under(second) == first
     assert review.groups[third].verdict == "open"
 
 
@@ -180,17 +174,18 @@ def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(review_
         with suppress(InputError, ConflictError):
             review.decide(data.draw(action))
 
-    standing = [group for group in review.groups.values() if group.verdict != "merged"]
+    standing = review.groups.values()
     entries = review_set.contents.entries
     assert sorted(one for group in standing for one in group.messages) == list(range(len(entries)))
     dropped = sum(entries[one].count for group in standing for one in group.dropped)
     shown = sum(candidate.size for candidate in run_view(review_set.contents, review).candidates)
     assert shown + dropped == review_set.contents.findings.coverage.candidate
-    assert (
-        Review(review_set.contents, [one.action for one in review.decisions]).groups
-        == review.groups
-    )
+    replayed = Review(review_set.contents)
+    for decision in review.decisions:
+        replayed.decide(decision.action)
+    assert replayed.groups == review.groups
     for decision in review.decisions[::-1]:
         if decision.action.action != "undo" and review.can_undo(decision):
             review.decide(Undo(decision=decision.number))
     assert review.groups == untouched.groups
+    assert review.catalogue.records.utterances() == []

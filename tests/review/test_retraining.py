@@ -61,7 +61,7 @@ def test_a_worse_model_is_held_back_and_swaps_fail_no_request(server):
     assert detected(server) == (old, old_intent)
 
     def served_everywhere(version):
-        wait_for(lambda: server.metric("intentry_model_info", version=version) == 3, version)
+        wait_for(lambda: server.metric("intentry_model_info", version=version) == 2, version)
 
     with Traffic(lambda: server.url) as traffic:
         ok(server.client.post(f"/models/{new}/promote", json={"force": True}))

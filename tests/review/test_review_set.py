@@ -6,9 +6,9 @@ import pytest
 
 from intentry.data.records import Example, LogRecord
 from intentry.review import review_set as sheets
+from intentry.review.comparison import hold_out
 from intentry.review.decisions import Review
 from intentry.review.layout import lay_out
-from intentry.review.lessons import hold_out
 from intentry.review.report import write_report
 from intentry.review.views import run_view
 from intentry.vectors import unit
@@ -18,7 +18,7 @@ from intentry.vectors import unit
 def test_the_preview_is_what_detect_answers_today(discovery, detector, monkeypatch, listed):
     monkeypatch.setattr(sheets, "MAX_LISTED", listed)
     monkeypatch.setattr(sheets, "_COMMONEST", 2)
-    contents = sheets.make_sheet(discovery).contents
+    contents = sheets.make_review_set(discovery).contents
     candidates = run_view(contents, Review(contents)).candidates
     assert candidates
     for candidate in candidates:
@@ -52,6 +52,5 @@ def test_held_out_rows_are_a_stable_fifth_that_the_model_has_not_seen():
     examples = [Example(f"{name} {n}", name) for name, size in sizes.items() for n in range(size)]
     held = hold_out(examples, seen=())
     assert Counter(example.intent for example in held) == {"large": 10}
-    trained = {example.text for example in examples if example not in held}
-    assert set(hold_out(examples[::-1], seen=trained)) == set(held)
+    assert set(hold_out(examples[::-1], seen=())) == set(held)
     assert held[0] not in hold_out(examples, seen={held[0].text})

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from intentry.catalogue.sameness import text_key
 from intentry.data.records import Example, LogRecord
 from intentry.detection.detector import Detector
 from intentry.evaluation.evaluate import answer
 from intentry.evaluation.folds import split_folds
 from intentry.evaluation.metrics import score
 from intentry.evaluation.results import Evaluation
-from intentry.evaluation.sameness import text_key
 from intentry.progress import Progress, silent
 from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.settings import TrainSettings

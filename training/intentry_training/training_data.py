@@ -4,7 +4,6 @@ import hashlib
 import heapq
 import json
 import random
-import re
 import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from intentry.catalogue.sameness import masked_key, shape, tidy
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
-from intentry.detection.tokens import MAX_CHARACTERS, MAX_TOKENS, Vocabulary
+from intentry.detection.tokens import MAX_TOKENS, Vocabulary
 from intentry.errors import InputError
 from intentry.vectors import Ints
 from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED
@@ -24,7 +24,6 @@ FEWEST_LOG_ROWS = 20
 _GIBBERISH_ROWS = 128
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _LISTED = 5  # items that a warning spells out
-_NUMBERS, _PUNCTUATION = re.compile(r"\d+"), re.compile(r"[\s.,;:!?'\"()-]+")
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def gather(
     masked = [Example(_clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
     distinct = sorted(set(masked), key=lambda e: (e.intent is not None, e.intent, e.text))
     intents = sorted({example.intent for example in distinct if example.intent is not None})
-    sample = _sample(logs or (), {_shape(example.text) for example in distinct})
+    sample = _sample(logs or (), {shape(example.text) for example in distinct})
     texts = [example.text for example in distinct] + sample
     encodings = vocabulary.encode(texts)
     readable = [vocabulary.can_read(encoding.ids) for encoding in encodings]
@@ -103,12 +102,7 @@ def gibberish() -> list[str]:
 
 
 def _clean(text: str) -> str:
-    return mask(text).strip()[:MAX_CHARACTERS]
-
-
-def _shape(text: str) -> str:
-    """Equal for messages that differ only in case, numbers and punctuation."""
-    return _PUNCTUATION.sub(" ", _NUMBERS.sub("0", text.casefold())).strip()
+    return tidy(mask(text))
 
 
 def _sample(logs: Iterable[LogRecord], labelled_shapes: set[str]) -> list[str]:
@@ -119,9 +113,8 @@ def _sample(logs: Iterable[LogRecord], labelled_shapes: set[str]) -> list[str]:
     kept: dict[bytes, str] = {}
     for record in logs:
         text = _clean(record.text)
-        shape = _shape(text)
-        if shape and shape not in labelled_shapes:
-            key = hashlib.blake2b(shape.encode(), digest_size=8).digest()
+        if (own := shape(text)) and own not in labelled_shapes:
+            key = hashlib.blake2b(own.encode(), digest_size=8).digest()
             kept[key] = min(text, kept.get(key, text))
             if len(kept) >= 4 * MAX_LOG_ROWS:
                 kept = dict(heapq.nsmallest(MAX_LOG_ROWS, kept.items()))
@@ -131,7 +124,7 @@ def _sample(logs: Iterable[LogRecord], labelled_shapes: set[str]) -> list[str]:
 def _conflicts(examples: Sequence[Example]) -> Iterator[str]:
     by_text: dict[str, dict[str | None, str]] = defaultdict(dict)
     for example in examples:
-        by_text[example.text.casefold()].setdefault(example.intent, example.location)
+        by_text[masked_key(example.text)].setdefault(example.intent, example.location)
     conflicts = sorted((text, labels) for text, labels in by_text.items() if len(labels) > 1)
     for text, labels in conflicts[:_LISTED]:
         places = sorted(

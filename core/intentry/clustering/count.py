@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from intentry.clustering.geometry import cluster_sums, kmeans, project, smoothed
+from intentry.clustering.geometry import cluster_centres, cluster_sums, kmeans, project, smoothed
 from intentry.clustering.neighbours import nearest
 from intentry.clustering.partition import overfine_partition
-from intentry.vectors import Floats, Ints, unit
+from intentry.vectors import Floats, Ints
 
 _PIECES = 1000  # small clusters that the hierarchy is built on
 _SILHOUETTE_ROWS = 2000
@@ -76,7 +76,7 @@ def _natural_count(points: Floats, labels: Ints, rng: np.random.Generator) -> in
     piece = np.unique(kmeans(smooth, seeds, np.full(len(points), -1), 3), return_inverse=True)[1]
     if piece.max() < 1:
         return 1
-    tree = linkage(unit(cluster_sums(smooth, piece, int(piece.max()) + 1)), "ward")
+    tree = linkage(cluster_centres(smooth, piece, int(piece.max()) + 1), "ward")
     counts = np.unique(np.geomspace(2, max(2, min(500, len(points) // _FEWEST_ROWS)), 60).round())
     cuts = [fcluster(tree, count, "maxclust")[piece] - 1 for count in counts]
     scores = np.array([silhouette(points, cut) for cut in cuts])
@@ -110,7 +110,7 @@ def _agreement(labels: Ints, clusters: Ints) -> float:
 
 def _distinct_count(points: Floats, clusters: Ints, known: int, new: Ints, count: int) -> int:
     """Known intents, and the `new` clusters, however small, that stand further apart than they."""
-    centres = unit(cluster_sums(points, clusters, count))
+    centres = cluster_centres(points, clusters, count)
     sizes, similarity = np.bincount(clusters, minlength=count), centres @ centres.T
     np.fill_diagonal(similarity, -1)
     usual = max(_PLAINLY_APART, np.quantile(similarity[:known, :known].max(1), 0.1))

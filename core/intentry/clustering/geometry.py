@@ -54,6 +54,10 @@ def cluster_sums(points: Floats, clusters: Ints, count: int) -> Floats:
     return sparse.csr_array(members, shape=(count, len(points))) @ points
 
 
+def cluster_centres(points: Floats, clusters: Ints, count: int) -> Floats:
+    return unit(cluster_sums(points, clusters, count))
+
+
 def seed_centres(points: Floats, centres: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++: add to `centres` until there are `count`."""
     chosen = list(centres) or [points[rng.integers(len(points))]]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.vectors import Floats, Ints, unit
+from intentry.vectors import Floats, Ints, centre
 
 _CHUNK = 20_000  # embeddings widened to float32 at a time
 
@@ -17,11 +17,11 @@ class Group:
 
     @classmethod
     def of(cls, members: Ints, embeddings: np.ndarray) -> Group:
-        centre = unit(embeddings[evenly(members, _CHUNK)].sum(0, dtype=np.float32))
+        middle = centre(embeddings[evenly(members, _CHUNK)])
         parts = np.array_split(members, -(-len(members) // _CHUNK))
-        similarities = np.concatenate([embeddings[part] @ centre for part in parts])
+        similarities = np.concatenate([embeddings[part] @ middle for part in parts])
         order = np.argsort(-similarities, kind="stable")
-        return cls(members[order], similarities[order], centre)
+        return cls(members[order], similarities[order], middle)
 
 
 def evenly(items: Ints, most: int) -> Ints:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from intentry.clustering.geometry import cluster_sums, kmeans, seed_centres
+from intentry.clustering.geometry import cluster_centres, cluster_sums, kmeans, seed_centres
 from intentry.clustering.groups import members_of
 from intentry.vectors import Floats, Ints, unit
 
@@ -40,7 +40,7 @@ def partition(
     `start` is an earlier result to improve on. Not `thorough`, it is plain k-means.
     """
     search = _Search(points, labels, rng)
-    centres = search.seeds(count) if start is None else unit(cluster_sums(points, start, count))
+    centres = search.seeds(count) if start is None else cluster_centres(points, start, count)
     if not thorough:
         return kmeans(points, centres, labels)
     state = search.run(centres, _MOVES // 2)
@@ -79,7 +79,7 @@ class _Search:
         return max(0, int(self.labels.max()) + 1)
 
     def seeds(self, count: int) -> Floats:
-        centres = unit(cluster_sums(self.points, self.labels, self.known))
+        centres = cluster_centres(self.points, self.labels, self.known)
         return seed_centres(self.points, centres, count, self.rng)
 
     def run(self, centres: Floats, moves: int) -> _State:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from intentry.catalogue.snapshot import REMEMBERED
 from intentry.clustering.groups import Group, evenly
 from intentry.detection.detector import Detector
 from intentry.discovery.identity import Lineage
@@ -15,7 +16,6 @@ from intentry.naming.namer import Name
 from intentry.vectors import Ints
 
 _EXAMPLES = 5  # typical ones, and as many varied ones
-_REMEMBERED = 30
 _LOOKED_AT = 500  # of a group's messages, for varied examples and filler
 _NEAREST_INTENTS = 3
 _GROWTH, _LEAST_GROWTH = 1.2, 3  # times the rows that its earlier share predicts; rows more
@@ -69,7 +69,7 @@ class Describer:
             last_seen=_iso(times.max()) if len(times) else None,
             typical=messages(log, group.members[:_EXAMPLES]),
             varied=messages(log, self._varied(group)),
-            sample=[log.texts[member] for member in evenly(group.members, _REMEMBERED)],
+            sample=[log.texts[member] for member in evenly(group.members, REMEMBERED)],
         )
 
     def _nearest_intents(self, group: Group) -> list[NearIntent]:

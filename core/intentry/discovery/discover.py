@@ -1,9 +1,11 @@
 """Finds the intents that a bot lacks in its log."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from intentry.catalogue.sameness import masked_key
+from intentry.catalogue.snapshot import PastCandidate
 from intentry.clustering.groups import evenly, places_by_number
 from intentry.clustering.neighbours import searching_on
 from intentry.data.records import LogRecord
@@ -11,11 +13,18 @@ from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.devices import DeviceChoice
 from intentry.discovery.describe import Describer, messages, tally
-from intentry.discovery.identity import Lineage, new_id, with_history, with_model_candidates
+from intentry.discovery.identity import (
+    Lineage,
+    Memory,
+    new_id,
+    not_yet_learnt,
+    with_history,
+    with_model_candidates,
+)
 from intentry.discovery.log import Log, collect
 from intentry.discovery.outcome import Discovery
-from intentry.discovery.results import Candidate, Coverage, Findings, KnownIntent, PastCandidate
-from intentry.discovery.search import FEWEST_MESSAGES, find_groups
+from intentry.discovery.results import Candidate, Coverage, Findings, KnownIntent
+from intentry.discovery.search import FEWEST_MESSAGES, SMALLEST_GROUP, find_groups
 from intentry.discovery.shards import (
     CANDIDATE,
     KNOWN,
@@ -27,6 +36,7 @@ from intentry.discovery.shards import (
     join,
     shard_slices,
 )
+from intentry.discovery.space import Space
 from intentry.naming.namer import Name, Namer
 from intentry.progress import Progress, silent
 from intentry.vectors import Ints
@@ -42,6 +52,7 @@ def discover(
     records: Iterable[LogRecord],
     *,
     history: Sequence[PastCandidate] = (),
+    placed: Mapping[str, str | None] | None = None,
     top_k: int = 3,
     device: DeviceChoice = "auto",
     progress: Progress = silent,
@@ -56,7 +67,14 @@ def discover(
         progress("Embedding", len(log.texts), len(log.texts))
 
     return conclude(
-        detector, namer, log, shards(), history=history, device=device, progress=progress
+        detector,
+        namer,
+        log,
+        shards(),
+        history=history,
+        placed=placed,
+        device=device,
+        progress=progress,
     )
 
 
@@ -67,19 +85,24 @@ def conclude(
     shards: Iterable[Shard],
     *,
     history: Sequence[PastCandidate] = (),
+    placed: Mapping[str, str | None] | None = None,
     device: DeviceChoice = "auto",
     progress: Progress = silent,
 ) -> Discovery:
     """Group, name and rank. The same input gives the same result.
 
     `history` has the candidates of earlier runs, oldest first: they keep their ids and names.
+    `placed` has, by key, the texts that people have put in an entry or labelled out of scope.
     """
     bundle, whole = detector.bundle, join(shards, len(log.texts))
     usable = np.flatnonzero(~np.isin(whole.answers["reason"], _UNUSABLE))
     with searching_on(device):
         numbers = find_groups(log, whole.embeddings, usable, bundle, progress)
-    lineages = with_model_candidates(numbers, whole, bundle)
-    lineages, rejected = with_history(lineages, history, whole.embeddings, detector)
+    memory = Memory(not_yet_learnt(history, bundle), detector.encoder, Space.of(bundle.vectors))
+    pins = _pins(log, (numbers >= 0) | (whole.answers["status"] == CANDIDATE), placed or {})
+    lineages = with_model_candidates(_without_settled(numbers, pins, memory), whole, bundle)
+    in_entries = {message: id for message, id in pins.items() if id}
+    lineages, rejected = with_history(lineages, memory, whole.embeddings, in_entries)
     lineages.sort(key=lambda one: -len(one.group.members))  # the largest pick their names first
 
     numbers = np.full(len(log.texts), -1, np.int32)
@@ -102,6 +125,24 @@ def conclude(
     return Discovery(findings, log, whole.embeddings, whole.answers, answers, cluster_ids, centres)
 
 
+def _pins(log: Log, grouped: np.ndarray, placed: Mapping[str, str | None]) -> dict[int, str | None]:
+    messages = np.flatnonzero(grouped).tolist() if placed else []
+    keys = ((message, masked_key(log.texts[message])) for message in messages)
+    return {message: placed[key] for message, key in keys if key in placed}
+
+
+def _without_settled(numbers: Ints, pins: Mapping[int, str | None], memory: Memory) -> Ints:
+    """An example of one of the model's intents, or of none, is no sign of a missing intent."""
+    open_ids = {one.id for one in memory.past}
+    settled = [message for message, id in pins.items() if id not in open_ids]
+    shrunk, numbers = set(numbers[settled].tolist()), numbers.copy()
+    numbers[settled] = -1
+    for number, members in places_by_number(numbers).items():
+        if number in shrunk and len(members) < SMALLEST_GROUP:
+            numbers[members] = -1
+    return numbers
+
+
 def _ids_and_names(
     lineages: list[Lineage],
     log: Log,
@@ -116,15 +157,16 @@ def _ids_and_names(
     ]
     ids = [new_id([bundle.version, *sample]) for sample in samples]
     names: dict[int, Name] = {}
-    used = set(bundle.intents)
+    used, given = set(bundle.intents), set[str]()
     for number in sorted(range(len(lineages)), key=lambda n: not lineages[n].earlier):
-        if heir_of := lineages[number].heir_of:
+        if (heir_of := lineages[number].heir_of) and heir_of.id not in given:
             ids[number] = heir_of.id
+            given.add(heir_of.id)
             if heir_of.name not in used:
                 names[number] = Name(heir_of.name, [], heir_of.weak)
                 used.add(heir_of.name)
     unnamed = [number for number in range(len(lineages)) if number not in names]
-    taken = [one.name for one in bundle.clusters] + [one.name for one in history]
+    taken = [one.name for one in bundle.clusters if one.name] + [one.name for one in history]
     fresh = namer.name_clusters([samples[number] for number in unnamed], taken, progress)
     names.update(zip(unnamed, fresh, strict=True))
     return [(ids[number], names[number]) for number in range(len(lineages))]

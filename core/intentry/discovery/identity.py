@@ -1,23 +1,68 @@
-"""Knows groups again: as candidates of the model, and as candidates of earlier runs."""
+"""Knows a group again. This one policy gives runs' groups and training's clusters their ids."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from intentry.catalogue.snapshot import PastCandidate
 from intentry.clustering.groups import Group, evenly, places_by_number
 from intentry.detection.bundle import Bundle
-from intentry.detection.detector import Detector
+from intentry.detection.encoder import Encoder
 from intentry.detection.manifest import Cluster
-from intentry.discovery.results import PastCandidate
 from intentry.discovery.shards import CANDIDATE, Shard
 from intentry.discovery.space import Space
-from intentry.vectors import Floats, Ints, unit
+from intentry.vectors import Floats, Ints, centre
 
+COMPARED = 200  # of a group's messages
 _SAME = 0.8  # `_likeness` from which two groups are taken for one candidate
 _USUAL_COSINE = 0.4  # between two messages of one intent
-_COMPARED = 200  # of a group's messages
+_ITSELF = -1  # stands for a group that continues no earlier candidate
+
+
+class Memory:
+    """Earlier candidates, embedded by today's encoder."""
+
+    def __init__(self, past: Sequence[PastCandidate], encoder: Encoder, space: Space) -> None:
+        self.past = list(past)
+        self.space = space
+        self._points = {
+            n: space(encoder.embed(one.texts)) for n, one in enumerate(past) if one.texts
+        }
+
+    def recognise(
+        self, groups: Sequence[np.ndarray], ids: Sequence[str | None] = ()
+    ) -> list[list[int]]:
+        """For each group's embeddings, the places in `past` that it continues, the likest first.
+
+        An id goes to one group, but a rejection holds for every part that its candidate falls into.
+        `ids` are those that the groups are already known to have.
+        """
+        if not (self.past and len(groups)):
+            return [[] for _ in groups]
+        alike = np.zeros((len(self.past), len(groups)), np.float32)
+        if self._points:
+            now = list(map(self.space, groups))
+            alike[list(self._points)] = _likeness(list(self._points.values()), now)
+        for column, id in enumerate(ids):
+            alike[[one.id == id for one in self.past], column] = np.inf
+        rejected = np.array([one.rejected for one in self.past])
+        best = np.arange(len(groups)) == alike.argmax(1)[:, None]
+        matches = (alike >= _SAME) & (best | rejected[:, None])
+        return [
+            sorted(np.flatnonzero(matches[:, column]).tolist(), key=lambda row: -alike[row, column])
+            for column in range(len(groups))
+        ]
+
+    def closest(self, rows: list[int], embeddings: np.ndarray, messages: Ints) -> Ints:
+        """For each message, the nearest of these places in `past`."""
+        rows = [row for row in rows if row in self._points] or rows[:1]
+        if len(rows) == 1:
+            return np.full(len(messages), rows[0])
+        centres = np.stack([centre(self._points[row]) for row in rows])
+        return np.array(rows)[self.space.closest(centres, embeddings, messages)]
 
 
 @dataclass(frozen=True)
@@ -58,44 +103,66 @@ def with_model_candidates(numbers: Ints, whole: Shard, bundle: Bundle) -> list[L
 
 
 def with_history(
-    lineages: list[Lineage],
-    history: Sequence[PastCandidate],
-    embeddings: np.ndarray,
-    detector: Detector,
+    lineages: list[Lineage], memory: Memory, embeddings: np.ndarray, placed: Mapping[int, str]
 ) -> tuple[list[Lineage], Ints]:
-    """The groups with their earlier candidates, and the messages that rejected ones take away."""
-    past, space = _still_candidates(history, detector.bundle), Space.of(detector.bundle.vectors)
-    if not (past and lineages):
-        return lineages, np.empty(0, np.int64)
-    then = [space(detector.encoder.embed(one.texts)) for one in past]
-    now = [space(embeddings[evenly(one.group.members, _COMPARED)]) for one in lineages]
-    alike = _likeness(then, now)
-    for column, lineage in enumerate(lineages):
-        same_id = [lineage.in_model is not None and one.id == lineage.in_model.id for one in past]
-        alike[same_id, column] = np.inf
-    # An id goes to one group, but a rejection holds for every part that its candidate falls into.
-    rejected = np.array([one.rejected for one in past])
-    best = np.arange(len(lineages)) == alike.argmax(1)[:, None]
-    matches = (alike >= _SAME) & (best | rejected[:, None])
+    """The groups with their earlier candidates, and the messages that rejected ones take away.
 
-    kept, dropped = [], [np.empty(0, np.int64)]
-    for column, lineage in enumerate(lineages):
-        rows, group = np.flatnonzero(matches[:, column]), lineage.group
-        if rejected[rows].any():
-            centres = unit(np.stack([then[row].sum(0) for row in rows]))
-            unwanted = rejected[rows][space.closest(centres, embeddings, group.members)]
-            dropped.append(group.members[unwanted])
-            if unwanted.all():
-                continue
-            group = Group.of(group.members[~unwanted], embeddings)
-        earlier = sorted((past[row] for row in rows[~rejected[rows]]), key=lambda one: -one.share)
-        kept.append(Lineage(group, lineage.in_model, earlier))
-    return kept, np.concatenate(dropped)
+    A group may cover several undecided candidates, but is parted between decided ones. `placed`
+    has the candidate's id for each message that a person has put in one.
+    """
+    past = memory.past
+    row_of = {one.id: row for row, one in enumerate(past)}
+    samples = [embeddings[evenly(one.group.members, COMPARED)] for one in lineages]
+    ids = [one.in_model.id if one.in_model else None for one in lineages]
+    matches = memory.recognise(samples, ids)
+    kept: list[Lineage] = []
+    parts: dict[int, list[Ints]] = defaultdict(list)  # by the place in `past` of a decided one
+    for lineage, rows in zip(lineages, matches, strict=True):
+        members = lineage.group.members
+        pinned = np.array([row_of.get(placed.get(one, ""), _ITSELF) for one in members.tolist()])
+        if not rows and 2 * np.count_nonzero(pinned != _ITSELF) > len(members):
+            rows = np.unique(pinned[pinned != _ITSELF]).tolist()
+        homes = memory.closest(rows, embeddings, members) if rows else pinned
+        homes = np.where(pinned == _ITSELF, homes, pinned)
+        decided = [row for row in set(homes.tolist()) - {_ITSELF} if _is_decided(past[row])]
+        for row in decided:
+            parts[row].append(members[homes == row])
+        if len(rest := members[~np.isin(homes, decided)]):
+            earlier = [past[row] for row in rows if not _is_decided(past[row])]
+            in_model = lineage.in_model
+            if in_model and in_model.id in row_of and _is_decided(past[row_of[in_model.id]]):
+                in_model = None
+            group = Group.of(rest, embeddings) if decided else lineage.group
+            kept.append(Lineage(group, in_model, sorted(earlier, key=lambda one: -one.share)))
+    unwanted = [np.empty(0, np.int64)]
+    for row, own in sorted(parts.items()):
+        if past[row].rejected:
+            unwanted += own
+        else:
+            kept.append(Lineage(Group.of(np.concatenate(own), embeddings), None, [past[row]]))
+    return kept, np.concatenate(unwanted)
+
+
+def not_yet_learnt(history: Sequence[PastCandidate], bundle: Bundle) -> list[PastCandidate]:
+    """Each id's last entry, less the model's intents and those that a run has merged away."""
+    latest = {one.id: one for one in history}.values()
+    ids, names = {one.id for one in bundle.clusters[: len(bundle.intents)]}, set(bundle.intents)
+    covered = {old for one in latest for old in one.merged}
+    return [
+        one
+        for one in latest
+        if one.rejected or (one.id not in ids and one.name not in names)
+        if _is_decided(one) or one.id not in covered
+    ]
 
 
 def new_id(texts: Sequence[str]) -> str:
     """Made from the content, so that the same input gives the same ids."""
     return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
+
+
+def _is_decided(one: PastCandidate) -> bool:
+    return one.decided or one.rejected
 
 
 def _likeness(these: list[Floats], those: list[Floats]) -> Floats:
@@ -110,15 +177,3 @@ def _likeness(these: list[Floats], those: list[Floats]) -> Floats:
         return mean / np.sqrt(max(between_points, _USUAL_COSINE / 2))
 
     return np.stack(list(map(scaled_mean, these))) @ np.stack(list(map(scaled_mean, those))).T
-
-
-def _still_candidates(history: Sequence[PastCandidate], bundle: Bundle) -> list[PastCandidate]:
-    """Each id's last entry, less those that have become intents or been merged into another."""
-    latest = {one.id: one for one in history}.values()
-    known = bundle.clusters[: len(bundle.intents)]
-    gone = {cluster.id for cluster in known} | {old for one in latest for old in one.merged}
-    return [
-        one
-        for one in latest
-        if one.texts and one.id not in gone and (one.rejected or one.name not in bundle.intents)
-    ]

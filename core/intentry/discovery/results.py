@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from intentry.catalogue.snapshot import PastCandidate
 from intentry.detection.results import Result
 
 Trend = Literal["new", "growing", "steady", "merged"]
@@ -18,19 +19,6 @@ class Message:
 class NearIntent:
     intent: str
     similarity: float  # cosine between the two centres
-
-
-@dataclass(frozen=True)
-class PastCandidate:
-    """What a later run needs to know a candidate again: text, since retraining moves embeddings."""
-
-    id: str
-    name: str
-    texts: list[str]
-    share: float  # of its log's rows
-    weak: bool = False
-    rejected: bool = False
-    merged: list[str] = field(default_factory=list)  # ids that it has replaced
 
 
 @dataclass(frozen=True)

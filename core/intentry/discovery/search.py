@@ -4,12 +4,12 @@ They are found in a sample of bounded size, and the rest of the log is then sort
 time grows in step with the log.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
+from intentry.catalogue.sameness import shape
 from intentry.clustering.geometry import whiten
 from intentry.clustering.groups import evenly, places_by_number
 from intentry.clustering.hierarchy import granularity, group
@@ -19,14 +19,14 @@ from intentry.discovery.log import Log
 from intentry.discovery.novelty import novelty
 from intentry.discovery.space import Space
 from intentry.progress import Progress
-from intentry.vectors import Floats, Ints, unit
+from intentry.vectors import Floats, Ints, centre, cosine_to_rest, unit
 
 FEWEST_MESSAGES = 20  # distinct ones in a log
 _SAMPLE = 20_000
 _MOST_GROUPED = 5000  # of the sample's novel messages
 _MOST_EXAMPLES = 200  # of an intent
 _CHUNK = 20_000
-_SMALLEST_GROUP, _SMALLEST_SHARE = 5, 0.001
+SMALLEST_GROUP, _SMALLEST_SHARE = 5, 0.001
 _NOVEL = 0.02  # from which a message is novel, given many examples
 _FEW_EXAMPLES = 0.5  # added to that, over the examples an intent: few leave more phrasings out
 _GROUP_MARGIN = 0.015  # how much more novel than that a group must be on average
@@ -35,7 +35,6 @@ _LEAST_COHESION = 0.4  # below it, a group is messages that only share being unl
 _STRAY = 0.6  # times a group's median cosine to its centre
 _JOINS = 0.8  # the same, for a message that was not grouped with it
 _SHRINKAGE = 1.5  # of the whitening
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def find_groups(
     """A group's number for each of `log.texts`, or -1. Only the `usable` ones get one."""
     numbers = np.full(len(embeddings), -1)
     space, sample = Space.of(bundle.vectors), _sample(log, usable)
-    if len(usable) < FEWEST_MESSAGES or len(sample) < _SMALLEST_GROUP:
+    if len(usable) < FEWEST_MESSAGES or len(sample) < SMALLEST_GROUP:
         return numbers
     progress("Grouping", 0, len(usable))
     points = space(embeddings[sample])
@@ -63,7 +62,7 @@ def find_groups(
     excess = _excess_novelty(points, examples, labels)
     novel = np.flatnonzero(excess > 0)
     rows = novel[:_MOST_GROUPED]
-    if len(rows) < _SMALLEST_GROUP:
+    if len(rows) < SMALLEST_GROUP:
         return numbers
     alike = granularity(space(bundle.vectors.centres[: len(bundle.intents)]))
     groups = group(unit(whiten(points[rows], examples, labels - 1, _SHRINKAGE)), alike)
@@ -100,7 +99,7 @@ def _sample(log: Log, usable: Ints) -> Ints:
     waits = np.random.default_rng(0).exponential(size=len(usable)) / log.counts[usable]
     chosen: dict[str, int] = {}
     for message in usable[np.argsort(waits)]:
-        chosen.setdefault(_NOT_LETTERS.sub("", log.texts[message].casefold()), message)
+        chosen.setdefault(shape(log.texts[message]), message)
         if len(chosen) == _SAMPLE:
             break
     return np.fromiter(chosen.values(), np.int64)
@@ -116,15 +115,15 @@ def _examples(bundle: Bundle, space: Space) -> tuple[Floats, Ints]:
 
 def _excess_novelty(points: Floats, examples: Floats, labels: Ints) -> Floats:
     """Positive for novel points."""
-    if len(examples) < _SMALLEST_GROUP:
+    if len(examples) < SMALLEST_GROUP:
         return np.ones(len(points), np.float32)
-    usual_examples = max(np.median(np.bincount(labels)[labels]), _SMALLEST_GROUP)
+    usual_examples = max(np.median(np.bincount(labels)[labels]), SMALLEST_GROUP)
     return novelty(points, examples, labels) - _NOVEL - _FEW_EXAMPLES / usual_examples
 
 
 def _is_new_intent(found: _Found, points: Floats, excess: Floats) -> bool:
     return bool(
-        len(found.members) >= _SMALLEST_GROUP
+        len(found.members) >= SMALLEST_GROUP
         and found.cohesion >= _LEAST_COHESION
         and excess[found.members].mean() >= _GROUP_MARGIN
         # The fringe of a known intent has its familiar messages all among it.
@@ -134,7 +133,7 @@ def _is_new_intent(found: _Found, points: Floats, excess: Floats) -> bool:
 
 def _without_strays(members: Ints, points: Floats) -> _Found:
     own = points[members]
-    to_others = (own * unit(own.sum(0) - own)).sum(1)
+    to_others = cosine_to_rest(own, own.sum(0))
     cohesion = float(np.median(to_others))
     kept = to_others >= _STRAY * cohesion
-    return _Found(members[kept], unit(own[kept].sum(0)), cohesion)
+    return _Found(members[kept], centre(own[kept]), cohesion)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from intentry.catalogue.sameness import text_key
 from intentry.clustering.neighbours import nearest
 from intentry.data.columns import plain
 from intentry.data.records import Example
 from intentry.data.redaction import mask
 from intentry.detection.encoder import Encoder
 from intentry.evaluation.rivals import find_rivals
-from intentry.evaluation.sameness import text_key
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from intentry.catalogue.sameness import text_key
 from intentry.data.records import Example
 from intentry.data.tally import counted
 from intentry.detection.detector import Detector
@@ -10,7 +11,6 @@ from intentry.detection.results import Result
 from intentry.errors import InputError
 from intentry.evaluation.metrics import score
 from intentry.evaluation.results import Evaluation
-from intentry.evaluation.sameness import text_key
 from intentry.progress import Progress, silent
 
 _NAMES_LISTED = 10

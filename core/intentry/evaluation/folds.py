@@ -3,9 +3,9 @@
 import random
 from collections.abc import Iterator, Sequence
 
+from intentry.catalogue.sameness import text_key
 from intentry.data.records import Example
 from intentry.errors import InputError
-from intentry.evaluation.sameness import text_key
 
 
 def split_folds(

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.vectors import Floats, Ints, unit
+from intentry.clustering.geometry import cluster_sums
+from intentry.vectors import Floats, Ints, cosine_to_rest, unit
 
 _RIDGE_PENALTY = 1.0
 _RIDGE_WEIGHT = 0.5
@@ -23,8 +24,7 @@ class Rivals:
 
 def find_rivals(embeddings: Floats, labels: Ints) -> Rivals:
     count, dimensions = embeddings.shape
-    sums = np.zeros((labels.max() + 1, dimensions), np.float32)
-    np.add.at(sums, labels, embeddings)
+    sums = cluster_sums(embeddings, labels, int(labels.max()) + 1)
     centres = unit(sums)
     gram = embeddings.T @ embeddings + _RIDGE_PENALTY * np.eye(dimensions)
     inverse = np.linalg.inv(gram).astype(np.float32)
@@ -35,7 +35,7 @@ def find_rivals(embeddings: Floats, labels: Ints) -> Rivals:
         vectors, own = embeddings[part], labels[part]
         at_label = np.arange(len(own)), own
         cosines = vectors @ centres.T
-        cosines[at_label] = (vectors * unit(sums[own] - vectors)).sum(axis=1)
+        cosines[at_label] = cosine_to_rest(vectors, sums[own])
         whitened = vectors @ inverse
         leverage = (whitened * vectors).sum(axis=1)
         fitted = whitened @ sums.T

@@ -68,6 +68,14 @@ class Namer:
             namer.general_encoder = Encoder(*files, encoder.device, threads)
         return namer
 
+    def for_bundle(self, bundle: Bundle, encoder: Encoder) -> Namer:
+        """For another bundle that has the same naming model, which is not loaded again."""
+        namer = Namer(None, encoder, bundle.intents, bundle.vectors.centres[: len(bundle.intents)])
+        namer.generator, namer.device = self.generator, self.device
+        if self.general_encoder is not self.encoder:
+            namer.general_encoder = self.general_encoder
+        return namer
+
     def name(self, texts: Sequence[str]) -> Name:
         return self.name_clusters([texts])[0]
 

@@ -2,13 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-_NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*$"
-Name = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=_NO_CONTROLS),
-]
+from intentry.catalogue.edits import EntryName
 
 
 class _Action(BaseModel):
@@ -20,17 +16,17 @@ class Accept(_Action):
 
     action: Literal["accept"] = "accept"
     candidate: str
-    name: Name | None = None
+    name: EntryName | None = None
 
 
 class Rename(_Action):
     action: Literal["rename"] = "rename"
     candidate: str
-    name: Name
+    name: EntryName
 
 
 class Add(_Action):
-    """Give its messages to an intent that the model already has."""
+    """Give its messages to an intent that the bot already has."""
 
     action: Literal["add"] = "add"
     candidate: str
@@ -49,7 +45,7 @@ class Merge(_Action):
 
     action: Literal["merge"] = "merge"
     candidate: str
-    others: list[str] = Field(min_length=1)
+    others: list[str] = Field(min_length=1, fail_fast=True)
 
 
 class Split(_Action):
@@ -57,8 +53,8 @@ class Split(_Action):
 
     action: Literal["split"] = "split"
     candidate: str
-    messages: list[int] | None = Field(None, min_length=1)
-    name: Name | None = None  # of the new candidate
+    messages: list[int] | None = Field(None, min_length=1, fail_fast=True)
+    name: EntryName | None = None  # of the new candidate
 
 
 class Drop(_Action):
@@ -66,7 +62,7 @@ class Drop(_Action):
 
     action: Literal["drop"] = "drop"
     candidate: str
-    messages: list[int] = Field(min_length=1)
+    messages: list[int] = Field(min_length=1, fail_fast=True)
 
 
 class Answer(_Action):
@@ -78,9 +74,9 @@ class Answer(_Action):
 
     action: Literal["answer"] = "answer"
     candidate: str
-    messages: list[int] | None = Field(None, min_length=1)
-    shown: list[str] = Field(max_length=20)
-    chosen: list[str] = Field(max_length=20)
+    messages: list[int] | None = Field(None, min_length=1, fail_fast=True)
+    shown: list[str] = Field(max_length=20, fail_fast=True)
+    chosen: list[str] = Field(max_length=20, fail_fast=True)
 
 
 class Undo(_Action):

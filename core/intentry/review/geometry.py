@@ -3,9 +3,9 @@
 import numpy as np
 
 from intentry.errors import InputError
-from intentry.review.decisions import ReviewedCandidate
 from intentry.review.review_set import ReviewSet
-from intentry.vectors import Floats, unit
+from intentry.review.standing import ReviewedCandidate
+from intentry.vectors import Floats, centre
 
 
 def smaller_half(review_set: ReviewSet, group: ReviewedCandidate) -> list[int]:
@@ -19,8 +19,8 @@ def smaller_half(review_set: ReviewSet, group: ReviewedCandidate) -> list[int]:
     return np.array(group.kept)[sides == np.bincount(sides).argmin()].tolist()
 
 
-def centre(review_set: ReviewSet, group: ReviewedCandidate) -> Floats:
-    return unit(_embeddings(review_set, group).sum(axis=0))
+def centre_of(review_set: ReviewSet, group: ReviewedCandidate) -> Floats:
+    return centre(_embeddings(review_set, group))
 
 
 def _embeddings(review_set: ReviewSet, group: ReviewedCandidate) -> Floats:

@@ -13,9 +13,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from intentry.clustering.groups import places_by_number
 from intentry.review import merger
 from intentry.review.actions import Answer
-from intentry.review.decisions import Review, ReviewedCandidate
+from intentry.review.decisions import Review
 from intentry.review.review_set import ReviewSet
-from intentry.vectors import Floats, unit
+from intentry.review.standing import ReviewedCandidate
+from intentry.vectors import Floats, cosine_to_rest, unit
 
 _PART_SIZE = 8  # messages, on average
 _MOST_PARTS = 120  # that are asked about in one run
@@ -31,35 +32,49 @@ class Question:
 
 def next_question(review_set: ReviewSet, review: Review) -> Question | None:
     """None once nothing is left to ask, or the answers have long stopped changing anything."""
-    groups = [one for one in review.groups.values() if one.verdict not in ("rejected", "merged")]
+    groups = [one for one in review.groups.values() if one.verdict != "rejected" and one.kept]
     ids = list(dict.fromkeys([*review.intents, *map(review.home, groups)]))
     rows = {id: row for row, id in enumerate(ids)}
     sums = np.zeros((len(ids), review_set.embeddings.shape[1]), np.float32)
-    sums[: len(review.intents)] = _INTENT_WEIGHT * review_set.intent_centres
+    standing = [one.id in review.intents for one in review_set.contents.findings.intents]
+    sums[: len(review.intents)] = _INTENT_WEIGHT * review_set.intent_centres[standing]
     for group in groups:
         sums[rows[review.home(group)]] += _sum(review_set, group.kept)
 
     wholes, parts = _fruitless_answers(review)
     if groups and wholes < merger.PATIENCE and (question := _about_whole(review, rows, sums)):
         return question
-    answers = [one.action for one in review.decisions if isinstance(one.action, Answer)]
-    if parts >= merger.PATIENCE or sum(bool(one.messages) for one in answers) >= _MOST_PARTS:
+    asked = sum(bool(one.messages) for one in review.answers())
+    if parts >= merger.PATIENCE or asked >= _MOST_PARTS:
         return None
     return _about_part(review_set, review, groups, rows, sums)
 
 
 def _about_whole(review: Review, rows: dict[str, int], sums: Floats) -> Question | None:
     ids, groups = list(rows), [review.groups[id] for id in rows if id not in review.intents]
-    homes = {id: review.home(review.holder(group)) for id, group in review.groups.items()}
-    apart = [
-        (rows[group.id], rows[home])
-        for group in groups
-        for other in group.apart
-        if (home := homes.get(other, other)) in rows
-    ]
-    settled = [True] * len(review.intents) + [group.verdict == "accepted" for group in groups]
+
+    def row_of(id: str) -> int | None:
+        if id not in review.intents and id in review.catalogue.entries:
+            group = review.groups.get(review.standing.shown_under(id))
+            id = review.home(group) if group else id
+        return rows.get(id)
+
+    pairs = ((row_of(one), row_of(other)) for one, other in _kept_apart(review))
+    apart = [(one, other) for one, other in pairs if one is not None and other is not None]
+    settled = [True] * len(review.intents) + [bool(group.intent) for group in groups]
     found = merger.next_question(sums, settled, apart)
     return Question(ids[found.query], [ids[row] for row in found.options]) if found else None
+
+
+def _kept_apart(review: Review) -> Iterator[tuple[str, str]]:
+    for id in review.groups:
+        if parent := review.catalogue.entry(id).parent:
+            yield id, parent
+    for answer in review.answers():
+        if not answer.messages:
+            yield from ((answer.candidate, id) for id in answer.shown if id not in answer.chosen)
+        elif not answer.chosen:
+            yield from ((review.standing.homes[answer.messages[0]], id) for id in answer.shown)
 
 
 def _about_part(
@@ -71,16 +86,19 @@ def _about_part(
 ) -> Question | None:
     """The part that is nearest another cluster, compared with the rest of its own."""
     ids, centres, parts = list(rows), unit(sums), list(_parts(review_set))
+    checked = {review.keys[one] for answer in review.answers() for one in answer.messages or ()}
     question, most_doubt = None, -np.inf
     for group in groups if len(ids) > 1 else ():
         home, kept = rows[review.home(group)], set(group.kept)
-        unchecked = kept - group.checked
+        unchecked = {one for one in kept if review.keys[one] not in checked}
+        texts = len({review.keys[one] for one in kept})
         for part in parts:
-            if not 0 < len(messages := sorted(part & unchecked)) < len(kept):
+            messages = sorted(part & unchecked)
+            if not 0 < len({review.keys[one] for one in messages}) < texts:
                 continue
             total = _sum(review_set, messages)
             similarities = centres @ unit(total)
-            to_home, similarities[home] = unit(sums[home] - total) @ unit(total), -np.inf
+            to_home, similarities[home] = cosine_to_rest(total, sums[home]), -np.inf
             if (doubt := similarities.max() - to_home) > most_doubt:
                 others = np.argsort(-similarities)[: min(merger.OPTIONS, len(ids)) - 1]
                 typical = np.argsort(-(review_set.embeddings[messages] @ total), kind="stable")
@@ -111,6 +129,6 @@ def _fruitless_answers(review: Review) -> tuple[int, int]:
         if not isinstance(answer := decision.action, Answer):
             break
         about_part = bool(answer.messages)
-        ended[about_part] |= len(decision.before) > 1 if about_part else bool(answer.chosen)
+        ended[about_part] |= bool(decision.change.entries)
         counts[about_part] += not ended[about_part]
     return counts[False], counts[True]

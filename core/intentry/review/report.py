@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from intentry.data.private_files import write_private_text
 from intentry.discovery.outcome import Discovery
 from intentry.review.decisions import Review
-from intentry.review.review_set import ReviewSet, make_sheet
+from intentry.review.review_set import ReviewSet, make_review_set
 from intentry.review.views import CandidateDetail, RunView, candidate_detail, run_view
 
 _VIEWING = ("dom", "map", "overview", "candidates", "keys")
@@ -37,15 +37,13 @@ def review_page() -> Page:
 
 def report_page(review_set: ReviewSet, review: Review) -> Page:
     run = run_view(review_set.contents, review)
-    details = {
-        one.id: candidate_detail(review_set, review.groups[one.id]) for one in run.candidates
-    }
+    details = {one.id: candidate_detail(review_set, review, one.id) for one in run.candidates}
     return _page([*_VIEWING, "report"], _Snapshot(run, details))
 
 
 def write_report(discovery: Discovery, path: Path) -> None:
     """Write a run as one HTML file that needs no server and loads nothing."""
-    review_set = make_sheet(discovery)
+    review_set = make_review_set(discovery)
     write_private_text(path, report_page(review_set, Review(review_set.contents)).html)
 
 

@@ -22,7 +22,7 @@ _CHUNK = 16_384
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedMessage:
     """A listed message. Unlisted ones count toward the listed one that they are most like."""
 
     text: str
@@ -35,7 +35,7 @@ class Entry:
 @dataclass(frozen=True)
 class Contents:
     findings: Findings
-    entries: list[Entry]
+    entries: list[ListedMessage]
     listed: dict[str, list[int]]  # candidate id -> places in `entries`, most typical first
     discs: dict[str, Disc]  # by the id of a known intent or a candidate
     intent_points: dict[str, list[tuple[float, float]]]  # by id
@@ -62,7 +62,7 @@ class ReviewSet:
             return cls(contents, arrays["embeddings"], arrays["centres"])
 
 
-def make_sheet(discovery: Discovery) -> ReviewSet:
+def make_review_set(discovery: Discovery) -> ReviewSet:
     findings = discovery.findings
     ids = [cluster.id for cluster in findings.intents] + [one.id for one in findings.clusters]
     sizes = [cluster.size for cluster in findings.intents] + [one.size for one in findings.clusters]
@@ -97,7 +97,7 @@ def _choose_listed(counts: Ints) -> np.ndarray:
     return chosen
 
 
-def _entries(discovery: Discovery, listed: Ints, unlisted: Ints, disc: Disc) -> list[Entry]:
+def _entries(discovery: Discovery, listed: Ints, unlisted: Ints, disc: Disc) -> list[ListedMessage]:
     log, embeddings = discovery.log, _embeddings(discovery, listed)
     tallies: list[Counter[str]] = [Counter() for _ in listed]
     for start in range(0, len(unlisted), _CHUNK):
@@ -108,7 +108,7 @@ def _entries(discovery: Discovery, listed: Ints, unlisted: Ints, disc: Disc) -> 
             tallies[place][intent] += count
     columns = (listed, _answers(discovery, listed), tallies, scatter(embeddings, disc))
     return [
-        Entry(log.texts[row], int(log.counts[row]), intent or None, dict(tally), point)
+        ListedMessage(log.texts[row], int(log.counts[row]), intent or None, dict(tally), point)
         for row, intent, tally, point in zip(*columns, strict=True)
     ]
 

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter, ValidationError
 
+from intentry.catalogue.snapshot import PastCandidate
 from intentry.data.private_files import create_private_folder, make_private
 from intentry.discovery.outcome import Discovery
-from intentry.discovery.results import PastCandidate
 from intentry.errors import InputError
 from intentry.review.report import write_report
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from intentry.discovery.results import Candidate, Coverage, Message, NearIntent, Trend
 from intentry.review import geometry, merger
-from intentry.review.decisions import Review, ReviewedCandidate, Verdict
+from intentry.review.decisions import Review
 from intentry.review.layout import Disc
 from intentry.review.questions import next_question
 from intentry.review.review_set import UNHANDLED, Contents, ReviewSet
+from intentry.review.standing import ReviewedCandidate, Verdict
 
 _POINTS_ON_THE_MAP = 3000
 _NEAREST = 3
@@ -47,6 +48,8 @@ class CandidateView:
     example: str
     evidence: ClusterEvidence | None
     undo: int | None  # the number of the decision that an undo would take back
+    change: int | None  # the last change to it that stands, wherever that was made
+    new_examples: int  # of an accepted or added one: messages that are not yet examples
     sources: list[str]  # keys of its discs on the map
     points: list[tuple[float, float]]
 
@@ -69,6 +72,7 @@ class RunView:
     discs: dict[str, Disc]
     repeated: list[Message]  # the commonest out-of-scope messages
     notes: list[str]
+    intent_names: list[str]  # all that a candidate can be added to, learnt yet or not
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,7 @@ class MessageView:
     count: int
     intent: str | None  # what /detect answers now
     dropped: bool
+    label: str | None  # set if it is left out because it is already an example of this
 
 
 @dataclass(frozen=True)
@@ -106,8 +111,8 @@ def run_view(contents: Contents, review: Review) -> RunView:
     findings = contents.findings
     found = {candidate.id: candidate for candidate in findings.clusters}
     ranks = {id: rank for rank, id in enumerate(found)}
-    groups = [group for group in review.groups.values() if group.verdict != "merged"]
-    groups.sort(key=lambda group: ranks[group.sources[0]])
+    groups = sorted(review.groups.values(), key=lambda group: ranks[group.sources[0]])
+    numbers = {one.change.id: one.number for one in review.decisions if review.can_undo(one)}
     step = 1 + len(contents.entries) // _POINTS_ON_THE_MAP
     return RunView(
         model=findings.model,
@@ -121,21 +126,29 @@ def run_view(contents: Contents, review: Review) -> RunView:
                 target=group.target,
                 size=(effect := effect_of(contents, group)).recovers + sum(effect.takes.values()),
                 effect=effect,
-                example=contents.entries[group.kept[0]].text,
+                example=contents.entries[(group.kept or group.messages)[0]].text,
                 evidence=_evidence(found[group.id], group) if _is_whole(contents, group) else None,
-                undo=_undoable(review, group),
+                undo=numbers.get(group.change),
+                change=group.change or None,
+                new_examples=len({*group.kept} - group.examples) if group.intent else 0,
                 sources=list(group.sources),
                 points=[contents.entries[message].point for message in group.kept[::step]],
             )
             for group in groups
         ],
         intents=[
-            IntentView(one.id, one.name, one.size, contents.intent_points[one.id][::step])
+            IntentView(
+                one.id,
+                review.intents.get(one.id, one.name),
+                one.size,
+                contents.intent_points[one.id][::step],
+            )
             for one in findings.intents
         ],
         discs=contents.discs,
         repeated=findings.repeated,
         notes=findings.notes,
+        intent_names=sorted(review.catalogue.intents),
     )
 
 
@@ -151,18 +164,25 @@ def effect_of(contents: Contents, group: ReviewedCandidate) -> Effect:
     return Effect(recovers, dict(rows.most_common()))
 
 
-def candidate_detail(review_set: ReviewSet, group: ReviewedCandidate) -> CandidateDetail:
+def candidate_detail(review_set: ReviewSet, review: Review, id: str) -> CandidateDetail:
+    group, labels = review.group(id), review.standing.labels
     intents, entries = review_set.contents.findings.intents, review_set.contents.entries
-    similarities = review_set.intent_centres @ geometry.centre(review_set, group)
+    similarities = review_set.intent_centres @ geometry.centre_of(review_set, group)
     nearest = [
-        NearIntent(intents[row].name, round(float(similarities[row]), 2))
-        for row in (-similarities).argsort()[:_NEAREST]
-    ]
+        NearIntent(review.intents[intents[row].id], round(float(similarities[row]), 2))
+        for row in (-similarities).argsort()
+        if intents[row].id in review.intents
+    ][:_NEAREST]
     messages = [
         MessageView(
-            id, entries[id].text, entries[id].count, entries[id].intent, id in group.dropped
+            id=place,
+            text=entries[place].text,
+            count=entries[place].count,
+            intent=entries[place].intent,
+            dropped=place in group.dropped,
+            label=labels.get(place),
         )
-        for id in group.messages
+        for place in group.messages
     ]
     return CandidateDetail(group.id, nearest, messages)
 
@@ -179,7 +199,7 @@ def question_view(review_set: ReviewSet, review: Review) -> QuestionView | None:
         group = review.groups[id]
         shown = messages or [one for one in group.kept if one not in (part or ())][: merger.SHOWN]
         examples = [entries[one].text for one in shown]
-        return ClusterSketch(id, group.name, group.verdict == "accepted", examples)
+        return ClusterSketch(id, group.name, bool(group.intent), examples)
 
     query = sketch(question.candidate, part and part[:_SHOWN_OF_A_PART])
     return QuestionView(query, list(map(sketch, question.options)), part)
@@ -199,8 +219,3 @@ def _evidence(found: Candidate, group: ReviewedCandidate) -> ClusterEvidence:
         thumbs_down=found.thumbs_down,
         alternatives=found.alternatives,
     )
-
-
-def _undoable(review: Review, group: ReviewedCandidate) -> int | None:
-    standing = group.decision and review.can_undo(review.decisions[group.decision - 1])
-    return group.decision if standing else None

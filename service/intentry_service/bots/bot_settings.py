@@ -1,8 +1,13 @@
 """What can be set for one bot. It is kept in storage, so /detect reads it with no database."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+# Never a folder: an admin of one bot must not make the worker read its own files.
+_HUB_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9][A-Za-z0-9_.-]*$"
+EncoderName = Annotated[str, StringConstraints(max_length=200, pattern=_HUB_NAME)]
+NamerName = Literal["default", "small", "base", "none"]
 
 
 class BotSettings(BaseModel):
@@ -13,13 +18,11 @@ class BotSettings(BaseModel):
     retention_days: float | None = Field(
         default=None, gt=0, le=100_000, description="How long runs and unused models are kept."
     )
-    encoder: str | None = Field(
+    encoder: EncoderName | None = Field(
         default=None,
-        max_length=200,
-        pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9][A-Za-z0-9_.-]*$",
         description="For the next training: a sentence-transformers model's name on the hub.",
     )
-    namer: Literal["default", "small", "base", "none"] | None = Field(
+    namer: NamerName | None = Field(
         default=None, description="For the next training: the naming model."
     )
     reject_share: float | None = Field(
@@ -28,3 +31,6 @@ class BotSettings(BaseModel):
         lt=1,
         description="For the next training: the share of in-scope messages to give no intent.",
     )
+
+    def for_training(self) -> dict[str, object]:
+        return self.model_dump(include={"encoder", "namer", "reject_share"}, exclude_none=True)

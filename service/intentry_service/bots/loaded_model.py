@@ -1,74 +1,11 @@
-"""Holds a process's loaded model, and swaps it for the one that the registry wants."""
+"""What a process does once it has loaded a model, or let go of one."""
 
-import asyncio
 import ctypes
-import threading
-import time
-from collections.abc import Callable
 
 from intentry.detection.bundle import Bundle
-from intentry.errors import IntentryError
 from intentry_service import metrics
-from intentry_service.bots.registry import Registry
 from intentry_service.logs import log
 from intentry_service.settings import DEFAULT_BOT
-
-_SECONDS_BEFORE_RETRY = 30
-
-
-class LoadedModel[Loaded]:
-    """`current` is replaced in one assignment, once its successor is warm.
-
-    Read it once for a request or a job, and keep what you read.
-    """
-
-    current: Loaded
-    version: str
-
-    def __init__(self, registry: Registry, load: Callable[[Bundle], Loaded]) -> None:
-        self._registry = registry
-        self._load = load
-        self._lock = threading.Lock()
-        self._retry_at: dict[str, float] = {}
-        self._complaint = ""
-        self.version = ""
-        self.refresh()
-        if not self.version:
-            self._swap(registry.base())
-
-    def refresh(self) -> None:
-        """Swap now if another model is wanted. If that one will not load, keep the current one."""
-        with self._lock:
-            try:
-                wanted = self._registry.wanted()
-                if wanted.version != self.version:
-                    if time.monotonic() < self._retry_at.get(wanted.version, 0):
-                        return
-                    self._retry_at = {wanted.version: time.monotonic() + _SECONDS_BEFORE_RETRY}
-                    self._swap(wanted)
-            except Exception as error:
-                self._complain(error)
-            else:
-                self._retry_at, self._complaint = {}, ""
-
-    async def follow(self, seconds: float) -> None:
-        trimmed_for = ""
-        while True:
-            version = self.version
-            await asyncio.sleep(seconds)
-            if version != trimmed_for:  # by now, requests have let go of the model before it
-                trimmed_for = version
-                await asyncio.to_thread(return_freed_memory)
-            await asyncio.to_thread(self.refresh)
-
-    def _swap(self, bundle: Bundle) -> None:
-        self.current = self._load(bundle)
-        self.version = bundle.version
-
-    def _complain(self, error: Exception) -> None:
-        if str(error) != self._complaint:
-            self._complaint = str(error)
-            log.error("Refused a model: %s", error, exc_info=not isinstance(error, IntentryError))
 
 
 def return_freed_memory() -> None:

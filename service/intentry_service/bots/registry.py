@@ -15,17 +15,15 @@ import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from intentry.detection.bundle import MANIFEST, NAMER, Bundle
 from intentry.errors import BundleError, InputError
 from intentry_service.bots.bot_settings import BotSettings
-from intentry_service.errors import ApiError
-from intentry_service.settings import Settings
+from intentry_service.errors import ApiError, unknown_bot
+from intentry_service.settings import BOT_NAME, DEFAULT_BOT, Settings
 from intentry_service.store.bundles import BundleStore, checked
-from intentry_service.store.storage import DEFAULT_BOT, Storage, bot_prefix
+from intentry_service.store.storage import Storage, bot_prefix
 
-BOT_NAME = r"^[a-z0-9][a-z0-9_-]{0,62}$"
 _STAMP = "bots/.stamp"
 _MOST_PROMOTIONS = 100  # that can be rolled back, one after another
 _SECONDS_BEFORE_RECHECK = 30
@@ -40,9 +38,18 @@ class NoModel(ApiError):
         super().__init__(409, "no_model", message)
 
 
-def given_models(settings: Settings) -> dict[str, Path]:
-    """The bots that the server was started with, and the folder of each one's base."""
-    return settings.base_models
+def check_bot_name(bot: str) -> None:
+    if not re.fullmatch(BOT_NAME, bot):
+        raise InputError(
+            "A bot's name has up to 63 lower-case letters, digits, dashes and underscores, "
+            f"and starts with a letter or digit, but {bot[:70]!r} was given."
+        )
+
+
+def check_detection_files(bundle: Bundle) -> None:
+    for name in bundle.manifest.files:
+        if not name.startswith(f"{NAMER}/"):  # large, and no part of detection
+            bundle.file(name)
 
 
 class Bots:
@@ -51,7 +58,7 @@ class Bots:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._storage = Storage(settings.storage)
-        self.given = given_models(settings)
+        self.given = settings.base_models
         self._registries: dict[str, Registry] = {}
 
     def names(self) -> list[str]:
@@ -65,7 +72,7 @@ class Bots:
     def registry(self, bot: str) -> Registry:
         if not self.exists(bot):
             self._registries.pop(bot, None)
-            raise ApiError(404, "not_found", f"There is no bot {bot[:63]}. GET /bots lists them.")
+            raise unknown_bot(bot)
         if bot not in self._registries:
             self._registries[bot] = Registry(self._settings, bot)
         return self._registries[bot]
@@ -86,6 +93,11 @@ class Bots:
             raise ApiError(409, "conflict", f"There is already a bot {bot}. Choose another name.")
         Registry(self._settings, bot).configure(settings)
 
+    def keep(self, bot: str) -> None:
+        """List a given bot in storage, so that its catalogue outlasts a start without it."""
+        if bot != DEFAULT_BOT and not self._storage.exists(_settings_key(bot)):
+            self.registry(bot).configure(BotSettings())
+
     def unlist(self, bot: str) -> None:
         """The first step of deleting a bot: no process serves it any more."""
         if bot == DEFAULT_BOT or bot in self.given:
@@ -103,15 +115,11 @@ class Registry:
     """One bot's models."""
 
     def __init__(self, settings: Settings, bot: str = DEFAULT_BOT) -> None:
-        if not re.fullmatch(BOT_NAME, bot):
-            raise InputError(
-                "A bot's name has up to 63 lower-case letters, digits, dashes and underscores, "
-                f"and starts with a letter or digit, but {bot[:70]!r} was given."
-            )
+        check_bot_name(bot)
         self.bot = bot
         self.refused: str | None = None  # why `wanted` last passed over the promoted model
         self.store = BundleStore(settings, bot_prefix(bot))
-        self._base = given_models(settings).get(bot)
+        self._base = settings.base_models.get(bot)
         self._storage = Storage(settings.storage)
         self._sound: dict[str, Bundle] = {}
         self._damaged: dict[str, tuple[float, str]] = {}
@@ -134,7 +142,7 @@ class Registry:
         try:
             for version in self.promoted():
                 try:
-                    return self._checked_once(version)
+                    return self.check(version)
                 except BundleError as error:
                     refusals.append(str(error))
             if refusals and not self.has_base:
@@ -200,16 +208,15 @@ class Registry:
         base = checked(self.base().version) if self.has_base else "none"
         return f"{bot_prefix(self.bot)}models/{base}.promoted"
 
-    def _checked_once(self, version: str) -> Bundle:
+    def check(self, version: str) -> Bundle:
+        """A bundle that /detect can load."""
         if (bundle := self._sound.get(version)) is None:
             until, cause = self._damaged.get(version, (0, ""))
             if time.monotonic() < until:
                 raise BundleError(cause)
             try:
                 bundle = self.open(version)
-                for name in bundle.manifest.files:
-                    if not name.startswith(f"{NAMER}/"):  # large, and no part of detection
-                        bundle.file(name)
+                check_detection_files(bundle)
             except BundleError as error:
                 self._damaged[version] = time.monotonic() + _SECONDS_BEFORE_RECHECK, str(error)
                 raise

@@ -8,23 +8,22 @@ from functools import lru_cache
 
 import numpy as np
 
+from intentry.catalogue.snapshot import placements, remembered
 from intentry.clustering.groups import evenly
 from intentry.data.readers import read_logs
 from intentry.data.redaction import mask
-from intentry.detection.detector import Detector
 from intentry.discovery.discover import conclude
 from intentry.discovery.log import Log, collect
 from intentry.discovery.outcome import Discovery
 from intentry.discovery.shards import KNOWN, SHARD_SIZE, Shard, embed_shard, shard_slices
 from intentry.errors import InputError
 from intentry.progress import Progress
-from intentry.review.decisions import Review
-from intentry.review.review_set import make_sheet
-from intentry_service.jobs.job_runner import UPLOADS, WORK, JobRunner
+from intentry.review.review_set import make_review_set
+from intentry_service.jobs.job_runner import NO_MODEL, UPLOADS, WORK, JobRunner
+from intentry_service.jobs.retraining import SAMPLE_SIZE, Retraining
 from intentry_service.store import runs
 from intentry_service.store.jobs import Job
 
-SAMPLE_SIZE = 10_000  # messages of a run that are kept for retraining
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 
@@ -33,10 +32,11 @@ def upload_key(id: str) -> str:
 
 
 class Discovering:
-    def __init__(self, runner: JobRunner) -> None:
+    def __init__(self, runner: JobRunner, retraining: Retraining) -> None:
+        self._retraining = retraining
         self._runner = runner
         self._storage = runner.storage
-        self._earlier_detector = lru_cache(maxsize=1)(self._load_detector)
+        self._model = lru_cache(maxsize=2)(runner.context.model)  # one for each lane
 
     def mask(self, job: Job, progress: Progress) -> int:
         """Turn the raw upload into masked shards, and delete it. Returns how many there are."""
@@ -45,7 +45,7 @@ class Discovering:
             progress("Reading", 0, 0)
             with self._runner.scratch(job.id) as scratch:
                 path = self._storage.local_path(upload_key(job.id), scratch)
-                reading = read_logs(path, text_column=job.options["text_column"], name=job.name)
+                reading = read_logs(path, name=job.name, **job.options)
                 log = collect(reading, lambda stage, done, _: progress(stage, done, 0))
             if not len(log.rows):
                 raise InputError(f"{job.name} has no messages. {reading.summary()}")
@@ -64,14 +64,22 @@ class Discovering:
         self._runner.delete_upload(job.id)
         return self._receipt(job)["shards"]
 
+    def pin_model(self, job: Job, progress: Progress) -> str:
+        """A bot with no model gets its first one, from its catalogue and this log."""
+        version = self._runner.pin_model(job, progress)
+        if version == NO_MODEL:
+            log = self._log(job)
+            texts = [log.texts[row] for row in evenly(np.arange(len(log.texts)), SAMPLE_SIZE)]
+            version, _ = self._retraining.train(NO_MODEL, job, progress, texts)
+            models = self._runner.bot(job.bot).models
+            if models.served() is None:
+                models.promote(version)
+        return version
+
     def embed(self, version: str, number: int, job: Job, progress: Progress) -> None:
         if not self._storage.exists(key := _shard_key(job, number)):
             texts = json.loads(self._storage.read(_work(job, f"texts/{number}.json")))
-            current = self._runner.context.models.current
-            same = current.bundle.version == version
-            shard = embed_shard(
-                current.detector if same else self._earlier_detector(version), texts
-            )
+            shard = embed_shard(self._model(job.bot, version).detector, texts)
             with self._storage.create(key) as file:
                 shard.save(file)
 
@@ -86,25 +94,26 @@ class Discovering:
 
     def finish(self, version: str, job: Job, progress: Progress) -> None:
         runner, read = self._runner, self._receipt(job)
-        model = runner.context.model(version)
-        with self._storage.open(_work(job, "log.npz")) as file:
-            log = Log.load(file)
+        bot, model, log = runner.bot(job.bot), self._model(job.bot, version), self._log(job)
+        with bot.catalogue.reading() as catalogue:
+            utterances = catalogue.records.utterances()
+            history, placed = remembered(catalogue, utterances), placements(utterances)
         discovery = conclude(
             model.detector,
             model.namer,
             log,
             (self._shard(job, number) for number in range(read["shards"])),
-            history=runner.runs.history(),
+            history=history,
+            placed=placed,
             device=runner.settings.device,
             progress=progress,
         )
         progress("Drawing the map", 0, 0)
-        review_set = make_sheet(discovery)
+        review_set = make_review_set(discovery)
         progress("Saving", 0, 0)
-        self._save(job.id, discovery)
-        with self._storage.create(runs.run_key(job.id, runs.REVIEW_SET)) as file:
+        self._save(bot.runs, job.id, discovery)
+        with self._storage.create(bot.runs.key(job.id, runs.REVIEW_SET)) as file:
             review_set.save(file)
-        review = Review(review_set.contents)
         result = {
             "model": version,
             "read": read["summary"],
@@ -115,24 +124,29 @@ class Discovering:
             job.id,
             "done",
             result=result,
-            along=lambda connection: runs.record_lessons(
-                connection, job.id, review_set.contents, review, review.groups
-            ),
+            along=lambda connection: bot.runs.begin(connection, job.id, review_set.contents),
         )
+        if (ended := runner.jobs.get(job.id)) is None or ended.state != "done":
+            self._storage.delete(bot.runs.key(job.id))  # it was cancelled while it was saving
+        self._model.cache_clear()
         runner.clear(job.id)
 
-    def _save(self, run: str, discovery: Discovery) -> None:
-        with self._storage.create(runs.run_key(run, runs.CLUSTERS)) as file:
+    def _save(self, own: runs.Runs, run: str, discovery: Discovery) -> None:
+        with self._storage.create(own.key(run, runs.CLUSTERS)) as file:
             discovery.write_clusters(file)
-        with self._storage.create(runs.run_key(run, runs.ASSIGNMENTS)) as file:
+        with self._storage.create(own.key(run, runs.ASSIGNMENTS)) as file:
             text = io.TextIOWrapper(file, encoding="utf-8", newline="")
             discovery.write_assignments(text)
             text.detach()
         sample = [
-            (discovery.log.texts[row], bool(discovery.answers["status"][row] == KNOWN))
+            (
+                discovery.log.texts[row],
+                bool(discovery.answers["status"][row] == KNOWN),
+                bool(discovery.detected["status"][row] == KNOWN),
+            )
             for row in evenly(np.arange(len(discovery.log.texts)), SAMPLE_SIZE)
         ]
-        self._storage.write(runs.run_key(run, runs.SAMPLE), json.dumps(sample).encode())
+        self._storage.write(own.key(run, runs.SAMPLE), json.dumps(sample).encode())
 
     def _receipt(self, job: Job) -> dict:
         return json.loads(self._storage.read(_work(job, "read.json")))
@@ -141,8 +155,9 @@ class Discovering:
         with self._storage.open(_shard_key(job, number)) as file:
             return Shard.load(file)
 
-    def _load_detector(self, version: str) -> Detector:
-        return Detector(self._runner.context.registry.open(version), self._runner.settings.device)
+    def _log(self, job: Job) -> Log:
+        with self._storage.open(_work(job, "log.npz")) as file:
+            return Log.load(file)
 
 
 def _work(job: Job, name: str) -> str:

@@ -14,15 +14,17 @@ from intentry.data.redaction import mask
 from intentry.errors import IntentryError
 from intentry.progress import Progress
 from intentry_service.bots.context import Context
-from intentry_service.bots.promotions import Models
+from intentry_service.bots.managed_bot import ManagedBot
+from intentry_service.bots.upgrade import upgrade
 from intentry_service.logs import log
+from intentry_service.settings import DEFAULT_BOT
 from intentry_service.store.database import Database, DatabaseDown
 from intentry_service.store.jobs import Job, Jobs
-from intentry_service.store.runs import Runs
 from intentry_service.store.storage import Storage
 
 JOB_ID = r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{10}$"
 UPLOADS, WORK, SCRATCH = "uploads", "work", "scratch"  # each holds a folder for each job
+NO_MODEL = "none"  # stands for a version in a job's checkpoints
 _ID_TIME = "%Y%m%d-%H%M%S"
 _SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_BETWEEN_TRIES = 2
@@ -43,9 +45,21 @@ class JobRunner:
         self.database = Database(self.settings)
         self.storage = Storage(self.settings.storage)
         self.jobs = Jobs(self.database, self.settings.max_queued_jobs)
-        self.runs = Runs(self.database, self.storage)
-        self.models = Models(self.database, context)
         self.stopping = threading.Event()
+        self._bots: dict[str, ManagedBot] = {}
+
+    def prepare(self) -> None:
+        """Bring what is stored up to date. It comes before any job or request that uses it."""
+        self.database.migrate()
+        upgrade(self.database, self.bot(DEFAULT_BOT))
+        for name in self.settings.base_models:
+            self.context.bots.keep(name)
+
+    def bot(self, name: str) -> ManagedBot:
+        registry = self.context.bots.registry(name)
+        if name not in self._bots or self._bots[name].registry is not registry:
+            self._bots[name] = ManagedBot(self.database, self.storage, registry)
+        return self._bots[name]
 
     def attempt[Outcome](self, id: str, work: Callable[[Job, Progress], Outcome]) -> Outcome | None:
         """Run one step of a job. None means that the job has ended.
@@ -87,9 +101,11 @@ class JobRunner:
     def pin_model(self, job: Job, progress: Progress) -> str:
         """A job keeps the model that it began with, through promotions and restarts."""
         progress("Starting", 0, 0)
-        self.context.models.refresh()
-        bundle = self.context.models.current.bundle
-        self.models.publish(bundle)
+        bot = self.bot(job.bot)
+        if bot.models.served() is None:
+            return NO_MODEL
+        bundle = self.context.model(bot.name).bundle
+        bot.models.share(bundle)
         return bundle.version
 
     @contextmanager

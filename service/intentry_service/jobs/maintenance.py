@@ -7,17 +7,19 @@ from collections.abc import Callable
 
 from intentry.errors import IntentryError
 from intentry_service import metrics
+from intentry_service.bots.managed_bot import ManagedBot
 from intentry_service.jobs.job_runner import JOB_ID, SCRATCH, UPLOADS, WORK, JobRunner, time_of
 from intentry_service.jobs.queue import Queue
 from intentry_service.logs import log
 from intentry_service.store.database import DatabaseDown
-from intentry_service.store.jobs import ACTIVE
+from intentry_service.store.jobs import ACTIVE, KINDS
 from intentry_service.store.storage import Storage
 from intentry_service.store.tables import workers
 
 _DAY = 24 * 3600
 _BEATS_IN_A_LEASE = 6
 _MAX_SECONDS_BETWEEN_ROUNDS = 5
+_BOTS_A_ROUND = 10  # so that a round costs the same however many bots there are
 _GAVE_UP = (
     "The job's worker ended in mid-job again and again, which is often for lack of memory. "
     "Give the worker more, or send a smaller log."
@@ -30,6 +32,7 @@ class Maintenance:
         self._queue = queue
         self._lease = runner.settings.worker_lease_seconds
         self._pause = min(self._lease / _BEATS_IN_A_LEASE, _MAX_SECONDS_BETWEEN_ROUNDS)
+        self._next_bot = 0
         self._silent_since: dict[tuple[str, float | None], float] = {}
         # Apart, so that slow storage cannot make a live worker look dead.
         self._threads = [
@@ -40,7 +43,10 @@ class Maintenance:
     def start(self) -> None:
         try:
             self._queue.start()
-        except DatabaseDown as error:  # naming needs no database, so the worker starts anyway
+        except (
+            DatabaseDown,
+            OSError,
+        ) as error:  # naming needs no database, so the worker starts anyway
             log.warning("%s", error)
         for thread in self._threads:
             thread.start()
@@ -91,26 +97,40 @@ class Maintenance:
         if not self._queue.started:
             return
         runner = self._runner
-        active = runner.jobs.find(states=ACTIVE)
-        for kind in ("discover", "retrain"):
-            metrics.ACTIVE_JOBS.labels(kind).set(sum(job.kind == kind for job in active))
-        latest = runner.jobs.find("discover", ["done"], limit=1)
-        if latest:
-            metrics.LAST_DISCOVERY.set(latest[0].ended or 0)
-        # An earlier run's open candidates come back in the latest, if they still matter.
-        metrics.REVIEW_BACKLOG.set(runner.runs.undecided().get(latest[0].id, 0) if latest else 0)
+        active, names = runner.jobs.find(None, states=ACTIVE), runner.context.bots.names()
         for job in active:
             if self._queue.gave_up(job.id):
                 runner.jobs.end(job.id, "failed", error=_GAVE_UP)
-        self._expire()
+        for name in names:
+            for kind in KINDS:
+                count = sum((job.bot, job.kind) == (name, kind) for job in active)
+                metrics.ACTIVE_JOBS.labels(name, kind).set(count)
         self._sweep()
+        start = self._next_bot if self._next_bot < len(names) else 0
+        self._next_bot, faults = start + _BOTS_A_ROUND, []
+        for name in names[start : self._next_bot]:
+            try:
+                self._tidy_bot(runner.bot(name))
+            except Exception as error:  # one bot's fault must not stop another's retention
+                faults.append(error)
+        if faults:
+            raise faults[0]
 
-    def _expire(self) -> None:
-        before = time.time() - self._runner.settings.retention_days * _DAY
-        for job in self._runner.jobs.find(ended_before=before):
+    def _tidy_bot(self, bot: ManagedBot) -> None:
+        runner = self._runner
+        bot.catalogue.follow_base()
+        latest = next(iter(runner.jobs.find(bot.name, "discover", ["done"], limit=1)), None)
+        if latest:
+            metrics.LAST_DISCOVERY.labels(bot.name).set(latest.ended or 0)
+        # An earlier run's open candidates come back in the latest, if they still matter.
+        backlog = bot.runs.undecided().get(latest.id, 0) if latest else 0
+        metrics.REVIEW_BACKLOG.labels(bot.name).set(backlog)
+        days = bot.registry.settings().retention_days or runner.settings.retention_days
+        before = time.time() - days * _DAY
+        for job in runner.jobs.find(bot.name, ended_before=before):
             self._queue.forget(job.id)
-            self._runner.runs.delete(job.id, forget=False)
-        self._runner.models.expire(before)
+            bot.runs.delete(job.id)
+        bot.models.expire(before)
 
     def _sweep(self) -> None:
         """Delete what killed processes left behind."""

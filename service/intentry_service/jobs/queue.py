@@ -6,13 +6,20 @@ from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, SetWorkflowID
+from dbos import (
+    DBOS,
+    DBOSClient,
+    DBOSPortableJSONSerializer,
+    EnqueueOptions,
+    SetEnqueueOptions,
+    SetWorkflowID,
+)
 
 from intentry_service.jobs.discovering import Discovering
 from intentry_service.jobs.job_runner import JobRunner
 from intentry_service.jobs.retraining import Retraining
 from intentry_service.store.database import DatabaseDown, outages_reported
-from intentry_service.store.jobs import Job
+from intentry_service.store.jobs import LANES, Job, Kind
 
 _APPLICATION = "intentry"
 # DBOS resumes a job only under the version that began it. Raise it when the steps change.
@@ -42,7 +49,7 @@ class Queue:
 
     def start(self) -> None:
         database = self._runner.database
-        database.migrate()
+        self._runner.prepare()
         DBOS(
             config={
                 "name": _APPLICATION,
@@ -62,7 +69,8 @@ class Queue:
             with outages_reported():
                 DBOS.launch()
                 register = partial(DBOS.register_queue, polling_interval_sec=_POLL_SECONDS)
-                register("discover", worker_concurrency=1)  # each holds a whole log in memory
+                for lane in range(LANES["discover"]):
+                    register(_queue_name("discover", lane), worker_concurrency=1)
                 register("shards", worker_concurrency=2)  # the second fills the gap between polls
                 register("retrain", global_concurrency=1)
         except BaseException:
@@ -79,18 +87,18 @@ class Queue:
             raise DatabaseDown("The database has not answered since this worker started.")
 
     def submit(self, job: Job) -> Job:
-        options: EnqueueOptions = {
-            "workflow_name": job.kind,
-            "queue_name": job.kind,
-            "workflow_id": job.id,
-            "app_version": _WORKFLOWS_VERSION,
-        }
-
-        def enqueue(connection: sa.Connection) -> None:
+        def enqueue(connection: sa.Connection, job: Job) -> None:
+            options: EnqueueOptions = {
+                "workflow_name": job.kind,
+                "queue_name": _queue_name(job.kind, job.lane),
+                "priority": job.turn,
+                "workflow_id": job.id,
+                "app_version": _WORKFLOWS_VERSION,
+            }
             self._client.enqueue_in_transaction(connection, options, job.id)
 
         submitted = self._runner.jobs.submit(job, enqueue)
-        DBOS.wake_queue(job.kind)
+        DBOS.wake_queue(_queue_name(submitted.kind, submitted.lane))
         return submitted
 
     def cancel(self, id: str) -> None:
@@ -126,8 +134,13 @@ class Queue:
             )
 
 
+def _queue_name(kind: Kind, lane: int) -> str:
+    return f"{kind}-{lane + 1}" if lane else kind
+
+
 def _register_workflows(runner: JobRunner) -> None:
-    discovering, retraining = Discovering(runner), Retraining(runner)
+    retraining = Retraining(runner)
+    discovering = Discovering(runner, retraining)
     workflow = partial(DBOS.workflow, max_recovery_attempts=_MAX_RESTARTS)
     step = DBOS.step(name="step")(lambda id, work: runner.attempt(id, work))
 
@@ -138,11 +151,12 @@ def _register_workflows(runner: JobRunner) -> None:
     @workflow(name="discover")
     def discover(id: str) -> None:
         shards = step(id, discovering.mask) or 0
-        version = shards and step(id, runner.pin_model)
+        version = shards and step(id, discovering.pin_model)
         if not version:
             return
         for number in range(shards):
-            with SetWorkflowID(f"{id}-{number}"):
+            # Logs take turns, so a small one does not wait for all of a large one's shards.
+            with SetWorkflowID(f"{id}-{number}"), SetEnqueueOptions(priority=number + 1):
                 DBOS.enqueue_workflow("shards", embed, id, version, number)
         if step(id, discovering.await_shards):
             step(id, partial(discovering.finish, version))

@@ -1,145 +1,185 @@
-"""The steps of a retraining job. Training is a process of its own, so no torch is loaded here."""
+"""The steps of a retraining job, which builds a model from one snapshot of the catalogue."""
 
 import json
-import re
-import subprocess
-import sys
-import threading
-from collections import deque
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from intentry.catalogue.edits import masked_examples
+from intentry.catalogue.sameness import masked_key
+from intentry.catalogue.snapshot import Snapshot, take_snapshot
 from intentry.data.readers import read_examples
-from intentry.data.records import Example, LogRecord
-from intentry.data.redaction import mask
-from intentry.data.writers import write_examples, write_logs
-from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
-from intentry.errors import SetupError
 from intentry.progress import Progress
-from intentry.review.comparison import Rows, compare, settled_examples
-from intentry.review.lessons import HOLD_OUT_ONE_IN, hold_out
-from intentry_service.jobs.discovering import SAMPLE_SIZE
-from intentry_service.jobs.job_runner import JobRunner
+from intentry.review.comparison import HOLD_OUT_ONE_IN, Comparer, Comparison, hold_out
+from intentry_service.bots.managed_bot import ManagedBot
+from intentry_service.errors import ApiError
+from intentry_service.jobs.job_runner import NO_MODEL, JobRunner, new_job_id
+from intentry_service.jobs.training_process import train_in
+from intentry_service.settings import DEFAULT_BOT
 from intentry_service.store.jobs import Job
-from intentry_service.store.runs import SAMPLE, run_key
+from intentry_service.store.runs import SAMPLE
 
-_PROGRESS_LINE = re.compile(r"(.+): ([\d,]+) of ([\d,]+)")
+SAMPLE_SIZE = 10_000  # messages of a run that are kept for retraining
 
 
 @dataclass(frozen=True)
-class _RetrainingData:
-    examples: list[Example]
-    unlabelled: list[str]
-    held_out: dict[Rows, list[Example]]
+class _Logged:
+    known: bool  # it belonged to a known intent, and to no candidate
+    answered: bool = False  # /detect gave it an intent
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    snapshot: Snapshot
+    runs: set[str]  # those whose text a model of this snapshot holds
+    today: dict[str, str]  # see `Comparer`
+    log: dict[str, _Logged]  # messages of the latest runs that are no examples
+    options: dict[str, object]
+
+
+def retraining_job(bot: str, promote: bool, idempotency_key: str | None = None) -> Job:
+    options = {"promote": promote}
+    return Job(
+        new_job_id(), "retrain", "Retraining", options, str(options), idempotency_key, bot=bot
+    )
+
+
+def check_worth_training(bot: ManagedBot) -> None:
+    learnt = bot.models.learnt()
+    with bot.catalogue.reading() as catalogue:
+        has_intents = any(catalogue.example_counts()[0])
+        is_new = not learnt.from_base or catalogue.pending_count(learnt)
+    if not has_intents:
+        message = "No intent has an example. Import some, or accept a candidate."
+        raise ApiError(409, "nothing_accepted", message)
+    if not (is_new or bot.registry.settings().for_training()):
+        message = "There is nothing new to learn. Accept a candidate, or change the examples."
+        raise ApiError(409, "nothing_accepted", message)
 
 
 class Retraining:
     def __init__(self, runner: JobRunner) -> None:
         self._runner = runner
 
-    def train(self, version: str, job: Job, progress: Progress) -> tuple[str, bool]:
+    def train(
+        self, version: str, job: Job, progress: Progress, log: Sequence[str] = ()
+    ) -> tuple[str, bool]:
         """Train, compare with `version`, and publish. Returns the version, and if it is worse."""
-        runner, device = self._runner, self._runner.settings.device
+        runner, bot = self._runner, self._runner.bot(job.bot)
         progress("Choosing examples", 0, 0)
-        current = Detector(runner.context.registry.open(version), device)
-        data = self._retraining_data(current)
+        current = None
+        if version != NO_MODEL:
+            current = Detector(bot.registry.open(version), runner.settings.device)
+        inputs = self._inputs(bot, current)
+        # The settled rows are the only ones that are kept from it, and they are no examples.
+        known = [text for text, seen in inputs.log.items() if seen.known]
+        settled = known[::HOLD_OUT_ONE_IN] if current else []
+        unlabelled = [*log, *inputs.log.keys() - set(settled)]
+        unlabelled += (text for one in inputs.snapshot.candidates for text in one.texts)
         with runner.scratch(job.id) as scratch:
-            arguments = _write(data, scratch)
-            arguments += ["--from", current.bundle.path.absolute(), "--device", device]
-            _run_training([*arguments, "--out", scratch / "model"], progress)
-            progress("Comparing", 0, 0)
-            new = Detector(Bundle.open(scratch / "model"), device)
-            comparison = compare(current, new, data.held_out)
+            new = train_in(scratch / "new", inputs.snapshot, unlabelled, inputs.options, progress)
+            comparison = None
+            if current:
+                final = Detector(new, runner.settings.device)
+                comparer = Comparer(current, final, inputs.today)
+                self._check_accepted(comparer, current, inputs, unlabelled, scratch, progress)
+                progress("Comparing", 0, 0)
+                comparison = self._compare(comparer, bot, current, inputs, settled)
             progress("Saving", 0, 0)
-            runner.models.publish(new.bundle, comparison)
-        return new.bundle.version, comparison.worse
+            bot.models.publish(new, comparison, inputs.snapshot.revision, inputs.runs)
+        return new.version, bool(comparison and comparison.worse)
 
     def finish(self, version: str, new: str, worse: bool, job: Job, progress: Progress) -> None:
-        models = self._runner.models
+        models = self._runner.bot(job.bot).models
         # If someone promoted another model meanwhile, the comparison says nothing about it.
-        if job.options["promote"] and not worse and models.served() == version:
+        if job.options["promote"] and not worse and (models.served() or NO_MODEL) == version:
             progress("Promoting", 0, 0)
             models.promote(new)
         result = {"model": new, "held_back": worse, "promoted": models.served() == new}
         self._runner.jobs.end(job.id, "done", result=result)
         self._runner.clear(job.id)
 
-    def _retraining_data(self, current: Detector) -> _RetrainingData:
-        """The first model's examples and all that stand accepted, so an undo takes effect too."""
-        runner = self._runner
-        first = runner.context.registry.base().examples
-        labelled = {example.text for example in first}
-        accepted = [one for one in runner.runs.accepted() if one.text not in labelled]
-        seen = labelled | {example.text for example in current.bundle.examples}
-        taught = seen | {example.text for example in accepted}
-        sample = self._sample()
-        known = [text for text, is_known in sample.items() if is_known and text not in taught]
-        held_out: dict[Rows, list[Example]] = {
-            "accepted": hold_out(accepted, seen),
-            "settled": settled_examples(current, known[::HOLD_OUT_ONE_IN]),
-        }
-        if path := runner.settings.test_set:
-            tests = (Example(mask(one.text), one.intent) for one in read_examples(path))
-            held_out["test_set"] = [one for one in tests if one.text not in seen]
-        hidden = {example.text for examples in held_out.values() for example in examples}
-        examples = first + [example for example in accepted if example.text not in hidden]
-        unlabelled = [text for text in sample if text not in hidden and text not in taught]
-        return _RetrainingData(examples, unlabelled, held_out)
-
-    def _sample(self) -> dict[str, bool]:
-        """Messages of the latest runs, and whether each belonged to a known intent."""
-        sample: dict[str, bool] = {}
-        for run in self._runner.jobs.find("discover", ["done"]):
-            for text, known in json.loads(self._runner.storage.read(run_key(run.id, SAMPLE))):
-                if len(sample) == SAMPLE_SIZE:
-                    return sample
-                sample.setdefault(text, known)
-        return sample
-
-
-def _write(data: _RetrainingData, folder: Path) -> list[str | Path]:
-    """The input files of `intentry train`, and the arguments that name them."""
-    arguments: list[str | Path] = [folder / "examples.jsonl"]
-    with (folder / "examples.jsonl").open("w", encoding="utf-8") as file:
-        write_examples(file, data.examples, "jsonl")
-    if data.unlabelled:
-        with (folder / "log.jsonl").open("w", encoding="utf-8") as file:
-            write_logs(file, map(LogRecord, data.unlabelled), "jsonl")
-        arguments += ["--logs", folder / "log.jsonl"]
-    return arguments
-
-
-def _run_training(arguments: list[str | Path], progress: Progress) -> None:
-    command = [sys.executable, "-P", "-m", "intentry_cli", "train", *arguments]
-    last_lines = deque([""], maxlen=1)
-    stages = deque([("Loading the encoder", 0, 0)], maxlen=1)
-
-    def listen() -> None:
-        for line in map(str.strip, process.stderr or ()):
-            if found := _PROGRESS_LINE.fullmatch(line):
-                done, total = (int(number.replace(",", "")) for number in found.groups()[1:])
-                stages.append((found[1], done, total))
-            elif line:
-                last_lines.append(line)
-
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace"
-    ) as process:
-        listener = threading.Thread(target=listen)
-        listener.start()
-        try:
-            while listener.is_alive():
-                progress(*stages[0])
-                listener.join(0.5)
-        except BaseException:  # cancelled, or the worker is stopping
-            process.kill()
-            raise
-    if process.returncode:
-        progress(*stages[0])  # a signal that stops the worker may have reached training first
-        cause = last_lines[0].removeprefix("Error: ")
-        if process.returncode < 0:
-            cause = (
-                f"it was ended by signal {-process.returncode}; 9 often means too little memory."
+    def _inputs(self, bot: ManagedBot, current: Detector | None) -> _Inputs:
+        known = current.bundle.clusters[: len(current.bundle.intents)] if current else []
+        with bot.catalogue.reading() as catalogue:
+            utterances = catalogue.records.utterances()
+            snapshot = take_snapshot(catalogue, utterances)
+            today = {
+                one.name: entry.name
+                for one in known
+                if (entry := catalogue.standing_for(one.id, one.name))
+                if entry.name in snapshot.intents
+            }
+            labelled = {one.key for one in utterances if catalogue.label(one)}
+            rejected = [one for one in snapshot.candidates if one.rejected]
+            held = {one.text for one in snapshot.examples}.union(
+                snapshot.unwanted, *(one.texts for one in rejected)
             )
-        raise SetupError(f"Training failed: {cause}")
+            runs = {one.run for one in utterances if one.run and one.text in held}
+            runs |= {seen.run for one in rejected if (seen := catalogue.sightings.get(one.id))}
+        log = {
+            text: one for text, one in self._log(bot).items() if masked_key(text) not in labelled
+        }
+        options = {"device": self._runner.settings.device, **bot.registry.settings().for_training()}
+        if current:
+            options["from"] = current.bundle.path.absolute()
+        return _Inputs(snapshot, runs - {""}, today, log, options)
+
+    def _log(self, bot: ManagedBot) -> dict[str, _Logged]:
+        """Messages of the latest runs, each as the earliest of those saw it."""
+        log: dict[str, _Logged] = {}
+        for run in self._runner.jobs.find(bot.name, "discover", ["done"]):
+            if len(log) >= SAMPLE_SIZE:
+                break
+            with suppress(FileNotFoundError):  # it has just been deleted
+                for text, *seen in json.loads(
+                    self._runner.storage.read(bot.runs.key(run.id, SAMPLE))
+                ):
+                    if text in log or len(log) < SAMPLE_SIZE:
+                        log[text] = _Logged(*seen)
+        return log
+
+    def _check_accepted(
+        self,
+        comparer: Comparer,
+        current: Detector,
+        inputs: _Inputs,
+        unlabelled: list[str],
+        scratch: Path,
+        progress: Progress,
+    ) -> None:
+        """The new model has learnt every example, so a trial one stands in for it here."""
+        snapshot = inputs.snapshot
+        seen = {masked_key(one.text) for one in current.bundle.examples}
+        if held_out := hold_out(snapshot.examples, seen):
+            hidden = {masked_key(one.text) for one in held_out}
+            rest = [one for one in snapshot.examples if masked_key(one.text) not in hidden]
+            trial = train_in(
+                scratch / "trial",
+                replace(snapshot, examples=rest),
+                unlabelled,
+                inputs.options | {"namer": "none"},
+                lambda stage, done, total: progress(f"Trial model: {stage}", done, total),
+            )
+            comparer.check_accepted(held_out, Detector(trial, self._runner.settings.device))
+
+    def _compare(
+        self,
+        comparer: Comparer,
+        bot: ManagedBot,
+        current: Detector,
+        inputs: _Inputs,
+        settled: list[str],
+    ) -> Comparison:
+        comparer.check_settled(settled)
+        unanswered = {text for text, one in inputs.log.items() if not (one.known or one.answered)}
+        unanswered.update(inputs.snapshot.unwanted)
+        comparer.check_unanswered(sorted({*inputs.log, *unanswered}), unanswered)
+        if bot.name == DEFAULT_BOT and (path := self._runner.settings.test_set):
+            examples = [*current.bundle.examples, *inputs.snapshot.examples]
+            learnt = {masked_key(one.text) for one in examples}
+            tests = masked_examples(read_examples(path))
+            comparer.check_test_set([one for one in tests if masked_key(one.text) not in learnt])
+        return comparer.conclude()

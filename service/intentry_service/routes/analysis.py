@@ -11,8 +11,8 @@ from intentry.discovery.results import Assignment, Candidate, Coverage
 from intentry.naming.classifier import Classifier
 from intentry.naming.namer import Name
 from intentry.progress import Progress
-from intentry_service.bots.context import WorkerContext
 from intentry_service.errors import check_count
+from intentry_service.routes.dependencies import CurrentCaller, WorkerContext
 from intentry_service.routes.schemas import Strict, Texts, TopK
 from intentry_service.routes.table import RouteTable
 
@@ -72,13 +72,16 @@ class ClassifyReply(BaseModel):
 
 
 @router.post("/discover", limits="discover", summary="Find new intents in a batch of messages")
-async def discover_now(request: DiscoverRequest, context: WorkerContext) -> DiscoverReply:
+async def discover_now(
+    request: DiscoverRequest, context: WorkerContext, caller: CurrentCaller
+) -> DiscoverReply:
     """Nothing is stored. A larger log, or one to review, goes to /discover/jobs."""
-    settings, model = context.settings, context.models.current
+    settings = context.settings
     count = len(request.texts or request.records or ())
     check_count("messages", count, settings.max_discover_texts, "Post the log to /discover/jobs.")
 
     def work(progress: Progress) -> DiscoverReply:
+        model = context.model(caller.bot)
         records = [LogRecord(text) for text in request.texts or ()]
         records += [LogRecord(**record.model_dump()) for record in request.records or ()]
         found = discover(
@@ -92,26 +95,29 @@ async def discover_now(request: DiscoverRequest, context: WorkerContext) -> Disc
             notes=found.findings.notes,
         )
 
-    return await context.executor.run(work)
+    return await context.executor.run(work, caller.bot)
 
 
 @router.post("/name", role="client", summary="Name a cluster of messages")
-async def name(request: NameRequest, context: WorkerContext) -> Name:
+async def name(request: NameRequest, context: WorkerContext, caller: CurrentCaller) -> Name:
     check_count("texts", len(request.texts), context.settings.max_discover_texts, "Send a sample.")
-    namer = context.models.current.namer
-    return await context.executor.run(lambda _: namer.name(request.texts))
+    return await context.executor.run(
+        lambda _: context.model(caller.bot).namer.name(request.texts), caller.bot
+    )
 
 
 @router.post("/classify", role="client", summary="Choose among any intents, with no training")
-async def classify(request: ClassifyRequest, context: WorkerContext) -> ClassifyReply:
+async def classify(
+    request: ClassifyRequest, context: WorkerContext, caller: CurrentCaller
+) -> ClassifyReply:
     settings = context.settings
     check_count("texts", len(request.texts), settings.max_classify_texts, "Send them in parts.")
     check_count("options", len(request.options), settings.max_texts, "Train a model instead.")
     check_count("examples", len(request.examples), 5 * settings.max_texts, "Train a model instead.")
-    classifier = Classifier(context.models.current.namer)
     examples = [Example(example.text, example.intent) for example in request.examples]
 
     def work(progress: Progress) -> list[Ranked]:
+        classifier = Classifier(context.model(caller.bot).namer)
         return classifier.classify(request.texts, request.options, examples, progress)
 
-    return ClassifyReply(results=await context.executor.run(work))
+    return ClassifyReply(results=await context.executor.run(work, caller.bot))

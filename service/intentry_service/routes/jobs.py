@@ -1,24 +1,33 @@
 """Submitting, watching and cancelling jobs."""
 
-import hashlib
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import Header, Query, Request, Response
-from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
 from intentry.data.redaction import mask
 from intentry.errors import InputError
 from intentry_service.errors import ApiError
-from intentry_service.jobs.discovering import upload_key
 from intentry_service.jobs.job_runner import new_job_id
-from intentry_service.routes.dependencies import ONE_LINE, JobId, JobServices, StartedServices
+from intentry_service.jobs.retraining import check_worth_training, retraining_job
+from intentry_service.middleware.caller import Caller
+from intentry_service.routes import files
+from intentry_service.routes.dependencies import (
+    ONE_LINE,
+    CurrentBot,
+    CurrentCaller,
+    JobId,
+    JobServices,
+    Label,
+    Limit,
+    StartedServices,
+)
 from intentry_service.routes.table import RouteTable
 from intentry_service.store.jobs import Job, Kind, State
 from intentry_service.store.runs import ASSIGNMENTS, CLUSTERS
-from intentry_service.store.storage import Storage
 
 router = RouteTable("Jobs")
 IdempotencyKey = Annotated[
@@ -30,8 +39,6 @@ IdempotencyKey = Annotated[
         description="Sent again with the same content, it gives the same job.",
     ),
 ]
-Limit = Annotated[int, Query(ge=1, le=1000)]
-_LOG_FILE = {"schema": {"type": "string", "format": "binary"}}
 
 
 class JobProgress(BaseModel):
@@ -52,12 +59,12 @@ class JobReply(BaseModel):
     results: dict[str, str] | None  # the paths to get them from
 
     @classmethod
-    def of(cls, job: Job) -> JobReply:
-        run = f"/runs/{job.id}"
-        results = {"models": "/models"}
+    def of(cls, job: Job, prefix: str) -> JobReply:
+        run = f"{prefix}/runs/{job.id}"
+        results = {"models": f"{prefix}/models"}
         if job.kind == "discover":
-            files = {"clusters": CLUSTERS, "assignments": ASSIGNMENTS, "report": "report.html"}
-            results = {"run": run, **{name: f"{run}/{file}" for name, file in files.items()}}
+            names = {"clusters": CLUSTERS, "assignments": ASSIGNMENTS, "report": "report.html"}
+            results = {"run": run, **{name: f"{run}/{file}" for name, file in names.items()}}
         return cls(
             id=job.id,
             name=job.name,
@@ -85,113 +92,122 @@ class RetrainRequest(BaseModel):
     "/discover/jobs",
     limits="upload",
     status_code=202,
-    openapi_extra={"requestBody": {"content": {"application/octet-stream": _LOG_FILE}}},
+    openapi_extra={"requestBody": {"content": files.FILE}},
 )
 async def submit_log(
     request: Request,
     response: Response,
     services: StartedServices,
-    name: Annotated[str, Query(min_length=1, max_length=200, pattern=ONE_LINE)] = "log",
+    bot: CurrentBot,
+    caller: CurrentCaller,
+    name: Label = "log",
     text_column: Annotated[str | None, Query(max_length=200, pattern=ONE_LINE)] = None,
+    customer: Annotated[
+        list[Label] | None,
+        Query(max_length=100, description="The senders whose turns are the customer's."),
+    ] = None,
     idempotency_key: IdempotencyKey = None,
 ) -> JobReply:
-    """Start discovery in a log file, which is the body."""
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise InputError("Send the file itself as the body, not a form: curl --data-binary @FILE.")
+    """Start discovery in a log file, which is the body. A bot with no model gets its first one."""
     runner, id = services.runner, new_job_id()
-    await run_in_threadpool(runner.jobs.check_room, idempotency_key)
-    try:
-        checksum = await _receive(request, runner.storage, upload_key(id))
-    except BaseException:
-        runner.delete_upload(id)
-        raise
-    options, fingerprint = {"text_column": text_column}, f"{checksum} {text_column}"
-    job = Job(id, "discover", mask(name), options, fingerprint, idempotency_key)
-    job = await run_in_threadpool(_submit_upload, services, job)
-    response.headers["Location"] = f"/discover/jobs/{job.id}"
-    return JobReply.of(job)
+    await run_in_threadpool(runner.jobs.check_room, bot.name, idempotency_key)
+    if not (checksum := await files.receive(request, runner, id)):
+        raise InputError("The body is empty. Send a log file: curl --data-binary @FILE.")
+    options = {"text_column": text_column} | ({"customer": customer} if customer else {})
+    job = await run_in_threadpool(
+        submit_upload, services, id, bot.name, name, options, checksum, idempotency_key
+    )
+    response.headers["Location"] = f"{caller.prefix}/discover/jobs/{job.id}"
+    return JobReply.of(job, caller.prefix)
 
 
 @router.get("/discover/jobs")
-def list_discovery_jobs(services: StartedServices, limit: Limit = 100) -> JobList:
+def list_discovery_jobs(
+    services: StartedServices, caller: CurrentCaller, limit: Limit = 100
+) -> JobList:
     """The newest first."""
-    return JobList(jobs=list(map(JobReply.of, services.runner.jobs.find("discover", limit=limit))))
+    return _list(services, caller, "discover", limit)
 
 
 @router.get("/discover/jobs/{id}")
-def get_discovery_job(id: JobId, services: StartedServices) -> JobReply:
-    return JobReply.of(_find(services, "discover", id))
+def get_discovery_job(id: JobId, services: StartedServices, caller: CurrentCaller) -> JobReply:
+    return _get(services, caller, "discover", id)
 
 
 @router.delete("/discover/jobs/{id}")
-def cancel_discovery_job(id: JobId, services: StartedServices) -> JobReply:
+def cancel_discovery_job(id: JobId, services: StartedServices, caller: CurrentCaller) -> JobReply:
     """A job that has ended stays as it is. To delete its results, use DELETE /runs/{id}."""
-    return _cancel(services, "discover", id)
+    return _cancel(services, caller, "discover", id)
 
 
 @router.post("/models/jobs", status_code=202)
 def retrain(
     response: Response,
     services: StartedServices,
+    bot: CurrentBot,
+    caller: CurrentCaller,
     body: RetrainRequest | None = None,
     idempotency_key: IdempotencyKey = None,
 ) -> JobReply:
-    """Train a model with what has been accepted, and compare it with the current one."""
-    if not services.runner.runs.accepted():
-        message = "There is nothing new to learn. Accept a candidate, or add one to an intent."
-        raise ApiError(409, "nothing_accepted", message)
-    options = (body or RetrainRequest()).model_dump()
-    job = Job(new_job_id(), "retrain", "Retraining", options, str(options), idempotency_key)
-    job = services.queue.submit(job)
-    response.headers["Location"] = f"/models/jobs/{job.id}"
-    return JobReply.of(job)
+    """Train a model from the catalogue, and compare it with the current one."""
+    check_worth_training(bot)
+    promote = (body or RetrainRequest()).promote
+    job = services.queue.submit(retraining_job(bot.name, promote, idempotency_key))
+    response.headers["Location"] = f"{caller.prefix}/models/jobs/{job.id}"
+    return JobReply.of(job, caller.prefix)
 
 
 @router.get("/models/jobs")
-def list_retraining_jobs(services: StartedServices, limit: Limit = 100) -> JobList:
+def list_retraining_jobs(
+    services: StartedServices, caller: CurrentCaller, limit: Limit = 100
+) -> JobList:
     """The newest first."""
-    return JobList(jobs=list(map(JobReply.of, services.runner.jobs.find("retrain", limit=limit))))
+    return _list(services, caller, "retrain", limit)
 
 
 @router.get("/models/jobs/{id}")
-def get_retraining_job(id: JobId, services: StartedServices) -> JobReply:
-    return JobReply.of(_find(services, "retrain", id))
+def get_retraining_job(id: JobId, services: StartedServices, caller: CurrentCaller) -> JobReply:
+    return _get(services, caller, "retrain", id)
 
 
 @router.delete("/models/jobs/{id}")
-def cancel_retraining_job(id: JobId, services: StartedServices) -> JobReply:
-    return _cancel(services, "retrain", id)
+def cancel_retraining_job(id: JobId, services: StartedServices, caller: CurrentCaller) -> JobReply:
+    return _cancel(services, caller, "retrain", id)
 
 
-async def _receive(request: Request, storage: Storage, key: str) -> str:
-    """Stream the body to storage. Returns its SHA-256."""
-    checksum, size = hashlib.sha256(), 0
-    async with contextmanager_in_threadpool(storage.create(key)) as file:
-        async for chunk in request.stream():
-            checksum.update(chunk)
-            size += await run_in_threadpool(file.write, chunk)
-    if not size:
-        raise InputError("The body is empty. Send a log file: curl --data-binary @FILE.")
-    return checksum.hexdigest()
-
-
-def _submit_upload(services: JobServices, job: Job) -> Job:
+def submit_upload(
+    services: JobServices,
+    id: str,
+    bot: str,
+    name: str,
+    options: dict[str, Any],
+    checksum: str,
+    idempotency_key: str | None = None,
+) -> Job:
+    """`options` are those of `read_logs`."""
+    fingerprint = " ".join(map(str, [checksum, *options.values()]))
+    job = Job(id, "discover", mask(name), options, fingerprint, idempotency_key, bot=bot)
     with ExitStack() as unless_accepted:
-        unless_accepted.callback(services.runner.delete_upload, job.id)
+        unless_accepted.callback(services.runner.delete_upload, id)
         submitted = services.queue.submit(job)
-        if submitted.id == job.id:
+        if submitted.id == id:
             unless_accepted.pop_all()
         return submitted
 
 
-def _find(services: JobServices, kind: Kind, id: str) -> Job:
+def _list(services: JobServices, caller: Caller, kind: Kind, limit: int) -> JobList:
+    jobs = services.runner.jobs.find(caller.bot, kind, limit=limit)
+    return JobList(jobs=[JobReply.of(job, caller.prefix) for job in jobs])
+
+
+def _get(services: JobServices, caller: Caller, kind: Kind, id: str) -> JobReply:
     job = services.runner.jobs.get(id)
-    if job is None or job.kind != kind:
+    if job is None or (job.bot, job.kind) != (caller.bot, kind):
         raise ApiError(404, "not_found", f"There is no job {id}. It may be past its retention.")
-    return job
+    return JobReply.of(job, caller.prefix)
 
 
-def _cancel(services: JobServices, kind: Kind, id: str) -> JobReply:
-    if _find(services, kind, id).active:
+def _cancel(services: JobServices, caller: Caller, kind: Kind, id: str) -> JobReply:
+    if not _get(services, caller, kind, id).ended:
         services.queue.cancel(id)
-    return JobReply.of(_find(services, kind, id))
+    return _get(services, caller, kind, id)

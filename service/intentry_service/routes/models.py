@@ -7,7 +7,7 @@ from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from intentry.review.comparison import Comparison
-from intentry_service.routes.dependencies import StartedServices
+from intentry_service.routes.dependencies import CurrentBot
 from intentry_service.routes.table import RouteTable
 
 router = RouteTable("Models")
@@ -18,11 +18,14 @@ class ModelSummary(BaseModel):
     created: datetime
     intents: list[str]
     comparison: Comparison | None  # with the model that was current when it was trained
+    revision: int | None  # of the catalogue that it was built from
 
 
 class ModelList(BaseModel):
-    current: str
+    current: str | None
     previous: str | None  # what a rollback would serve
+    refused: str | None  # why the model that was promoted last is not the current one
+    pending: int  # changes to the catalogue that the current model has not learnt
     models: list[ModelSummary]
 
 
@@ -39,35 +42,43 @@ class PromoteRequest(RollbackRequest):
 
 
 @router.get("/models")
-def list_models(services: StartedServices) -> ModelList:
+def list_models(bot: CurrentBot) -> ModelList:
     """The newest first."""
-    current, records = services.runner.models.served(), services.runner.models.all()
-    previous = next((one.replaced for one in records if one.version == current), None)
+    current, refused, learnt = bot.models.served(), bot.registry.refused, bot.models.learnt()
+    with bot.catalogue.reading() as catalogue:
+        pending = catalogue.pending_count(learnt)
     summaries = [
         ModelSummary(
             version=record.version,
             created=datetime.fromtimestamp(record.created, UTC),
             intents=record.intents,
             comparison=record.comparison,
+            revision=record.revision,
         )
-        for record in records
+        for record in bot.models.all()
     ]
-    return ModelList(current=current, previous=previous, models=summaries)
+    return ModelList(
+        current=current,
+        previous=bot.models.previous(),
+        refused=refused,
+        pending=pending,
+        models=summaries,
+    )
 
 
 @router.post("/models/{version}/promote")
 def promote(
     version: Annotated[str, Path(max_length=100)],
-    services: StartedServices,
+    bot: CurrentBot,
     body: PromoteRequest | None = None,
 ) -> ModelList:
     """Every replica loads it beside the current model, and swaps once it is warm."""
-    services.runner.models.promote(version, **(body or PromoteRequest()).model_dump())
-    return list_models(services)
+    bot.models.promote(version, **(body or PromoteRequest()).model_dump())
+    return list_models(bot)
 
 
 @router.post("/models/rollback")
-def roll_back(services: StartedServices, body: RollbackRequest | None = None) -> ModelList:
-    """Serve the model that the current one replaced."""
-    services.runner.models.roll_back(current=body.current if body else None)
-    return list_models(services)
+def roll_back(bot: CurrentBot, body: RollbackRequest | None = None) -> ModelList:
+    """Take back the latest promotion that stands."""
+    bot.models.roll_back(current=body.current if body else None)
+    return list_models(bot)

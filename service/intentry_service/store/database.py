@@ -46,6 +46,15 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """For several reads that must all see the same state."""
+        with self.reading() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+
+    @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that no other writer overlaps, so it may read, check and then write.
 
@@ -59,6 +68,15 @@ class Database:
                 connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '60s'")
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))
             yield connection
+
+    def compact(self) -> None:
+        """Leave no trace of deleted rows in SQLite's file or its write-ahead log."""
+        if self._sqlite:
+            with self.reading() as connection:
+                connection.exec_driver_sql("VACUUM")
+                # It waits for readers, and says "busy" if they outlast the timeout.
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                    raise DatabaseDown("The database is too busy to clear its log of old rows.")
 
     def migrate(self) -> None:
         config = Config()

@@ -1,149 +1,140 @@
-"""Finished discovery runs: their files, their decisions, and the lessons that outlive them."""
+"""One bot's finished discovery runs: their files, and the decisions that were made on them."""
 
-import time
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
 from functools import lru_cache
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
-from intentry.data.records import Example
-from intentry.discovery.results import PastCandidate
-from intentry.review.actions import ACTION, Action
-from intentry.review.decisions import Review
-from intentry.review.lessons import Lesson, accepted_examples, lesson_of
+from intentry.catalogue.items import Change
+from intentry.review.actions import ACTION, Action, Undo
+from intentry.review.decisions import Decision, Review
 from intentry.review.review_set import Contents, ReviewSet
+from intentry.review.standing import sightings_of
 from intentry_service.errors import ApiError
+from intentry_service.store.browsing import StoredCatalogue
+from intentry_service.store.catalogue import SqlRecords
 from intentry_service.store.database import Database
-from intentry_service.store.storage import Storage
-from intentry_service.store.tables import decisions, jobs, lessons
+from intentry_service.store.storage import Storage, bot_prefix
+from intentry_service.store.tables import changes, decisions, jobs, sightings, utterances
 
 REVIEW_SET = "sheet.npz"
 CLUSTERS = "clusters.json"
 ASSIGNMENTS = "assignments.csv"
 SAMPLE = "sample.json"
-_LESSON = TypeAdapter(Lesson)
-
-
-def run_key(run: str, name: str) -> str:
-    return f"runs/{run}/{name}"
 
 
 class Runs:
-    def __init__(self, database: Database, storage: Storage) -> None:
+    def __init__(self, database: Database, storage: Storage, bot: str) -> None:
         self._database = database
         self._storage = storage
-        self._review_set = lru_cache(maxsize=4)(self._load_review_set)  # it never changes
+        self._bot = bot
+
+    def key(self, run: str, name: str = "") -> str:
+        """In storage: of one of a run's files, or of its folder."""
+        return f"{bot_prefix(self._bot)}runs/{run}/{name}".removesuffix("/")
 
     def check_exists(self, run: str) -> None:
         with self._database.reading() as connection:
-            _check_exists(connection, run)
+            _start_of(SqlRecords(connection, self._bot), run)
+
+    def review_set(self, run: str) -> ReviewSet:
+        return _review_set(self._storage, self.key(run, REVIEW_SET))
 
     def open(self, run: str) -> tuple[ReviewSet, Review]:
-        with self._database.reading() as connection:
-            return self._open(connection, run)
+        """The review reads no more from the database, unless it is asked to decide."""
+        self.check_exists(run)
+        review_set = self.review_set(run)
+        with self._database.snapshot() as connection:
+            return review_set, self._review(connection, run, review_set.contents).read_now()
+
+    def check_unchanged(self, run: str, action: Action, seen: int) -> None:
+        with self._database.snapshot() as connection:
+            _start_of(SqlRecords(connection, self._bot), run)
+            self._review(connection, run, self.review_set(run).contents).check_unchanged(
+                action, seen
+            )
 
     def decide(
         self, run: str, action: Action, seen: int, reviewer: str | None
     ) -> tuple[ReviewSet, Review]:
-        self.open(run)  # so that the review set is not fetched while the lock is held
+        self.check_exists(run)
+        review_set = self.review_set(run)  # now, so that it is not fetched under the lock
         with self._database.writing() as connection:
-            review_set, review = self._open(connection, run)
-            decision = review.decide(action, seen)
-            row = {"action": action.model_dump(), "reviewer": reviewer, "created": time.time()}
-            connection.execute(decisions.insert().values(run=run, number=decision.number, **row))
-            followers = [  # a merged candidate shares its holder's rejection
-                id for id, one in review.groups.items() if review.holder(one).id in decision.before
-            ]
-            record_lessons(
-                connection, run, review_set.contents, review, {*decision.before, *followers}
-            )
-        return review_set, review
-
-    def signatures(self, run: str) -> dict[int, tuple[str | None, float]]:
-        """Who made each decision, and when, by its number."""
-        with self._database.reading() as connection:
-            rows = connection.execute(decisions.select().where(decisions.c.run == run))
-            return {row.number: (row.reviewer, row.created) for row in rows}
+            review = self._review(connection, run, review_set.contents)
+            _record(connection, run, review.decide(action, seen, reviewer))
+            return review_set, review.read_now()
 
     def undecided(self) -> dict[str, int]:
         """The number of open candidates, by run."""
-        query = sa.select(lessons.c.run, sa.func.count()).where(lessons.c.verdict == "open")
-        with self._database.reading() as connection:
-            return {row[0]: row[1] for row in connection.execute(query.group_by(lessons.c.run))}
+        with self._database.snapshot() as connection:
+            catalogue = StoredCatalogue(SqlRecords(connection, self._bot))
+            found = defaultdict(set)
+            for table in (sightings, utterances):
+                query = catalogue.records.select(table, table.c.run, table.c.entry).distinct()
+                for run, id in connection.execute(query.where(table.c.run > "")):
+                    if id and catalogue.entry(id).status == "candidate":
+                        found[run].add(id)
+        return {run: len(ids) for run, ids in found.items()}
 
-    def history(self) -> list[PastCandidate]:
-        """Each earlier candidate as last seen, with the name and verdict last given to it."""
-        latest: dict[str, PastCandidate] = {}
-        decided: dict[str, PastCandidate] = {}
-        for was_decided, lesson in self._lessons(sa.true()):
-            latest[lesson.memory.id] = lesson.memory
-            if was_decided:
-                decided[lesson.memory.id] = lesson.memory
-        for id, one in decided.items():  # a later run may have been under way by then
-            latest[id] = replace(latest[id], name=one.name, weak=one.weak, rejected=one.rejected)
-        return list(latest.values())
+    def begin(self, connection: sa.Connection, run: str, contents: Contents) -> None:
+        """In the transaction that ends its job: propose a run's candidates."""
+        catalogue = StoredCatalogue(SqlRecords(connection, self._bot))
+        catalogue.records.propose(run, sightings_of(contents, catalogue, run))
+        catalogue.records.update(jobs, jobs.c.id == run, start=catalogue.revision)
 
-    def accepted(self) -> list[Example]:
-        found = self._lessons(lessons.c.verdict.in_(("accepted", "added")))
-        return accepted_examples(lesson for _, lesson in found)
-
-    def delete(self, run: str, *, forget: bool) -> None:
-        """Delete a job of any kind. What was decided in it stays, unless `forget`."""
-        doomed = lessons.c.run == run
-        if not forget:
-            doomed &= ~lessons.c.decided
+    def delete(self, run: str) -> None:
+        """Delete a job of any kind. What was decided in it stays in the catalogue."""
         with self._database.writing() as connection:
-            connection.execute(lessons.delete().where(doomed))
-            connection.execute(jobs.delete().where(jobs.c.id == run))
-        self._storage.delete(f"runs/{run}")
-        self._review_set.cache_clear()
+            records = SqlRecords(connection, self._bot)
+            records.delete(sightings, sightings.c.run == run)
+            records.delete(jobs, jobs.c.id == run)
+        self._storage.delete(self.key(run))
+        _review_set.cache_clear()
 
-    def _open(self, connection: sa.Connection, run: str) -> tuple[ReviewSet, Review]:
-        _check_exists(connection, run)
-        made = sa.select(decisions.c.action).where(decisions.c.run == run).order_by("number")
-        review_set = self._review_set(run)
-        return review_set, Review(
-            review_set.contents, map(ACTION.validate_python, connection.scalars(made))
+    def _review(self, connection: sa.Connection, run: str, contents: Contents) -> Review:
+        records = SqlRecords(connection, self._bot)
+        start = _start_of(records, run)
+        own = {change.id: change for change in records.find_changes(changes.c.run == run)}
+        rows = connection.execute(
+            decisions.select().where(decisions.c.run == run).order_by("number")
         )
-
-    def _load_review_set(self, run: str) -> ReviewSet:
-        with self._storage.open(run_key(run, REVIEW_SET)) as file:
-            return ReviewSet.load(file)
-
-    def _lessons(self, condition: sa.ColumnElement[bool]) -> list[tuple[bool, Lesson]]:
-        query = lessons.select().where(condition).order_by("updated", "run", "candidate")
-        with self._database.reading() as connection:
-            rows = connection.execute(query)
-            return [(row.decided, _LESSON.validate_python(row.lesson)) for row in rows]
+        made = [
+            Decision(row.number, ACTION.validate_python(row.action), own[row.change])
+            for row in rows
+        ]
+        return Review(contents, StoredCatalogue(records), made, run, start)
 
 
-def record_lessons(
-    connection: sa.Connection, run: str, contents: Contents, review: Review, ids: Iterable[str]
-) -> None:
-    ids, now = list(ids), time.time()
-    connection.execute(lessons.delete().where(lessons.c.run == run, lessons.c.candidate.in_(ids)))
-    rows = [
-        {
-            "run": run,
-            "candidate": group.id,
-            "verdict": group.verdict,
-            "decided": group.verdict != "open" or group.renamed,
-            "lesson": _LESSON.dump_python(lesson_of(contents, review, group)),
-            "updated": now,
-        }
-        for group in map(review.groups.get, ids)
-        if group  # an undone split's new side is gone
-    ]
-    if rows:
-        connection.execute(lessons.insert(), rows)
+def record_undo(records: SqlRecords, undo: Change) -> None:
+    """An undo of a decision is part of its run's history, through whichever route it came."""
+    query = records.select(jobs, decisions.c.number, jobs.c.start).join(decisions)
+    query = query.where(jobs.c.id == undo.run, decisions.c.change == undo.undoes)
+    if undo.run and (found := records.connection.execute(query).first()):
+        decision = Decision(undo.id - found.start, Undo(decision=found.number), undo)
+        _record(records.connection, undo.run, decision)
 
 
-def _check_exists(connection: sa.Connection, run: str) -> None:
-    found = jobs.select().where(jobs.c.id == run, jobs.c.kind == "discover", jobs.c.state == "done")
-    if connection.execute(found).first() is None:
+def _record(connection: sa.Connection, run: str, decision: Decision) -> None:
+    change = decision.change
+    row = {"action": decision.action.model_dump(), "reviewer": change.reviewer, "change": change.id}
+    connection.execute(
+        decisions.insert().values(run=run, number=decision.number, created=change.time, **row)
+    )
+
+
+@lru_cache(maxsize=8)  # it never changes
+def _review_set(storage: Storage, key: str) -> ReviewSet:
+    with storage.open(key) as file:
+        return ReviewSet.load(file)
+
+
+def _start_of(records: SqlRecords, run: str) -> int:
+    """The catalogue's revision at which the run's was 0."""
+    query = records.select(jobs, jobs.c.start).where(jobs.c.id == run)
+    start = records.connection.scalar(query)
+    if start is None:
         message = (
             f"There is no run {run}: it has not finished, or was deleted. GET /runs lists them."
         )
         raise ApiError(404, "not_found", message)
+    return start

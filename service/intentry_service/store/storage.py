@@ -12,8 +12,7 @@ from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
 from intentry.errors import SetupError
-
-DEFAULT_BOT = "default"
+from intentry_service.settings import DEFAULT_BOT
 
 
 def bot_prefix(bot: str) -> str:

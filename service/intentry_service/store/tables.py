@@ -4,6 +4,15 @@ import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
+
+def _bot() -> sa.Column:
+    return sa.Column("bot", sa.Text, primary_key=True)
+
+
+def _number(name: str) -> sa.Column:
+    return sa.Column(name, sa.Integer, primary_key=True, autoincrement=False)
+
+
 # Times are Unix seconds. A discovery job that is done is a run, under the same id.
 jobs = sa.Table(
     "jobs",
@@ -11,7 +20,7 @@ jobs = sa.Table(
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("state", sa.Text, nullable=False, index=True),
-    sa.Column("idempotency_key", sa.Text, unique=True),
+    sa.Column("idempotency_key", sa.Text, unique=True),  # see `Jobs`
     sa.Column("fingerprint", sa.Text, nullable=False),  # of the request, to check a repeated key
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("options", sa.JSON, nullable=False),
@@ -22,6 +31,10 @@ jobs = sa.Table(
     sa.Column("error", sa.Text),
     sa.Column("created", sa.Double, nullable=False),
     sa.Column("ended", sa.Double),
+    sa.Column("bot", sa.Text, nullable=False, server_default="default"),
+    sa.Column("lane", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("turn", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("start", sa.Integer),  # of a run: the catalogue's revision at which its own was 0
 )
 
 decisions = sa.Table(
@@ -32,9 +45,10 @@ decisions = sa.Table(
     sa.Column("action", sa.JSON, nullable=False),
     sa.Column("reviewer", sa.Text),
     sa.Column("created", sa.Double, nullable=False),
+    sa.Column("change", sa.Integer),
 )
 
-# Where each candidate stands. A decided one outlives its run, so there is no foreign key.
+# What release 0.1.0 had decided. The first worker to start moves it into the catalogue.
 lessons = sa.Table(
     "lessons",
     metadata,
@@ -48,13 +62,16 @@ lessons = sa.Table(
 
 # The bundles that have been published to the registry.
 models = sa.Table(
-    "models",
+    "bot_models",
     metadata,
+    _bot(),
     sa.Column("version", sa.Text, primary_key=True),
     sa.Column("created", sa.Double, nullable=False),
     sa.Column("intents", sa.JSON, nullable=False),
     sa.Column("comparison", sa.JSON),  # only a retrained model has one
     sa.Column("replaced", sa.Text),  # what was served when it was last promoted
+    sa.Column("revision", sa.Integer),
+    sa.Column("runs", sa.JSON, nullable=False),
 )
 
 workers = sa.Table(
@@ -62,4 +79,101 @@ workers = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("beat", sa.Double, nullable=False),
+)
+
+# The catalogue. `intentry.catalogue.items` describes the columns.
+catalogues = sa.Table(
+    "catalogues",
+    metadata,
+    _bot(),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("last_utterance", sa.Integer, nullable=False),
+    sa.Column("base", sa.Text),
+)
+
+entries = sa.Table(
+    "entries",
+    metadata,
+    _bot(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("into", sa.Text),
+    sa.Column("proposed", sa.Text),
+    sa.Column("parent", sa.Text),
+    sa.Column("imported_as", sa.Text),
+    sa.Column("withdrawn", sa.Boolean, nullable=False),
+    sa.Column("successor", sa.Text),
+    sa.Column("since", sa.Integer, nullable=False),
+    sa.Column("change", sa.Integer, nullable=False),
+)
+
+utterances = sa.Table(
+    "utterances",
+    metadata,
+    _bot(),
+    _number("id"),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("entry", sa.Text),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("run", sa.Text),
+    sa.Column("unanswered", sa.Boolean, nullable=False),
+    sa.Column("imported_as", sa.Text),
+    sa.Column("change", sa.Integer, nullable=False),
+    sa.Column("digest", sa.BigInteger, nullable=False),
+    sa.Index("utterances_by_digest", "bot", "digest", "role", "entry"),
+    sa.Index("utterances_by_entry", "bot", "entry", "role"),
+    sa.Index("utterances_by_run", "bot", "run", "entry"),
+    sa.Index("utterances_by_change", "bot", "change"),
+    sqlite_with_rowid=False,
+)
+
+sightings = sa.Table(
+    "sightings",
+    metadata,
+    _bot(),
+    sa.Column("entry", sa.Text, primary_key=True),
+    sa.Column("run", sa.Text, primary_key=True),
+    sa.Column("seen", sa.Double, nullable=False),
+    sa.Column("details", sa.JSON, nullable=False),
+)
+
+changes = sa.Table(
+    "changes",
+    metadata,
+    _bot(),
+    _number("id"),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("entries", sa.JSON, nullable=False),
+    sa.Column("reviewer", sa.Text),
+    sa.Column("run", sa.Text),
+    sa.Column("undoes", sa.Integer),
+    sa.Column("undone_by", sa.Integer),
+    sa.Column("effective", sa.Boolean, nullable=False),  # it changed something
+)
+
+# These three hold what it takes to undo each change that stands.
+change_needs = sa.Table("change_needs", metadata, _bot(), _number("needs"), _number("change"))
+
+replaced_entries = sa.Table(
+    "replaced_entries",
+    metadata,
+    _bot(),
+    _number("change"),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("before", sa.JSON),
+)
+
+replaced_utterances = sa.Table(
+    "replaced_utterances",
+    metadata,
+    _bot(),
+    _number("change"),
+    _number("id"),
+    sa.Column("run", sa.Text),
+    sa.Column("before", sa.JSON, nullable=False),
 )

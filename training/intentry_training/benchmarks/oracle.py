@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from intentry.catalogue.snapshot import examples_of
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
 from intentry.detection.detector import Detector
@@ -10,10 +11,9 @@ from intentry.discovery.discover import discover
 from intentry.naming.namer import Namer
 from intentry.review.actions import Accept, Answer
 from intentry.review.decisions import Review
-from intentry.review.lessons import accepted_examples, lesson_of
 from intentry.review.merger import Expert, MergeQuestion
 from intentry.review.questions import next_question
-from intentry.review.review_set import ReviewSet, make_sheet
+from intentry.review.review_set import ReviewSet, make_review_set
 
 _FEWEST_EXAMPLES = 5  # of a candidate that is accepted
 
@@ -36,7 +36,7 @@ class Oracle:
     def review(self, detector: Detector, logs: Sequence[LogRecord]) -> list[Example]:
         """The examples that the page's guided merge gives, if the candidates are then accepted."""
         namer = Namer.from_bundle(detector.bundle, detector.encoder)
-        review_set = make_sheet(discover(detector, namer, logs))
+        review_set = make_review_set(discover(detector, namer, logs))
         review = Review(review_set.contents)
         while answer := self._next_answer(review_set, review):
             review.decide(answer)
@@ -44,8 +44,7 @@ class Oracle:
         for group in list(review.groups.values()):
             if group.verdict == "open" and len(group.kept) >= _FEWEST_EXAMPLES:
                 review.decide(Accept(candidate=group.id))
-        groups = review.groups.values()
-        return accepted_examples(lesson_of(review_set.contents, review, group) for group in groups)
+        return examples_of(review.catalogue, review.catalogue.records.utterances())
 
     def _next_answer(self, review_set: ReviewSet, review: Review) -> Answer | None:
         if not (question := next_question(review_set, review)):

@@ -143,6 +143,7 @@ class RunScreen {
       mark,
       h("span.text.grow", { dir: "auto" }, message.text),
       message.intent && h("span.tag.warn.clip", `now ${message.intent}`),
+      message.label && h("span.tag.clip", `already an example of ${message.label}`),
       message.count > 1 && h("span.soft.number", `×${number(message.count)}`),
       drop,
     );

@@ -35,7 +35,7 @@ class Reviewing {
     // In mid-decision the reviewer would miss the change, and would then overwrite it.
     const deciding = isOccupied() || this.marked().length > 0;
     if (run && (deciding || latest.revision <= this.screen.run.revision)) return;
-    if (run) toast("Another reviewer has made decisions. They are shown now.");
+    if (run) toast("Someone else has made changes. They are shown now.");
     await this.screen.show(latest);
   }
 
@@ -58,19 +58,22 @@ class Reviewing {
     return get(`${this.path}/candidates/${encodeURIComponent(id)}`);
   }
 
-  actions({ verdict, undo }) {
+  actions({ verdict, undo, change, new_examples }) {
     const action = (label, act, options) => button(label, () => this.onChosen(act), options);
     return [
-      action("Accept", this.accept, {
+      action(new_examples ? `Add ${counted(new_examples, "new example")}` : "Accept", this.accept, {
         key: "A",
         kind: "primary",
-        disabled: verdict === "accepted",
+        disabled: verdict === "accepted" && !new_examples,
       }),
       action("Rename", this.rename, { key: "R" }),
       action("Add to…", this.join, { key: "M" }),
       action("Split", this.split, { key: "S" }),
       action("Reject", this.reject, { key: "X", disabled: verdict === "rejected" }),
-      undo && button("Undo", () => exclusively(() => this.undo(undo)), { kind: "quiet" }),
+      change &&
+        button("Undo", () => exclusively(() => (undo ? this.undo(undo) : this.undoChange(change))), {
+          kind: "quiet",
+        }),
     ];
   }
 
@@ -88,10 +91,11 @@ class Reviewing {
     if (chosen && chosen === drawn) exclusively(() => act.call(this, chosen));
   }
 
-  accept({ id, verdict }) {
-    return (
-      verdict !== "accepted" && this.decide({ action: "accept", candidate: id }, this.nextOpen())
-    );
+  /** An earlier decision covers only the messages that were seen then. */
+  accept({ id, verdict, target, new_examples }) {
+    if (verdict === "accepted" && !new_examples) return;
+    const decision = target && new_examples ? { action: "add", intent: target } : { action: "accept" };
+    return this.decide({ ...decision, candidate: id }, this.nextOpen());
   }
 
   reject({ id, verdict }) {
@@ -110,6 +114,9 @@ class Reviewing {
   join({ id, name }) {
     const { run, detail } = this.screen;
     const nearest = detail.nearest_intents.map(({ intent }) => intent);
+    const accepted = run.candidates
+      .filter(({ verdict }) => verdict === "accepted")
+      .map((one) => one.name);
     const intent = (note) => (name) => ({
       name,
       note,
@@ -125,9 +132,8 @@ class Reviewing {
       ...run.candidates
         .filter((other) => other.id !== id && ["open", "accepted"].includes(other.verdict))
         .map(candidate),
-      ...run.intents
-        .map((known) => known.name)
-        .filter((known) => !nearest.includes(known))
+      ...run.intent_names
+        .filter((known) => !nearest.includes(known) && !accepted.includes(known))
         .map(intent("intent")),
     ];
     askChoice(`Add ${name} to…`, choices, "Add", ({ decision }) =>
@@ -157,6 +163,14 @@ class Reviewing {
     const made = this.made.find((one) => one.number === number);
     this.made = this.made.filter((one) => one !== made);
     return this.decide({ action: "undo", decision: number }, made?.chosenId);
+  }
+
+  /** Takes back a change that was made in another run, or outside any. */
+  async undoChange(id) {
+    const reviewer = sessionStorage.getItem("reviewer") || null;
+    const { change } = await post(`/changes/${id}/undo`, { reviewer });
+    await this.screen.show(await get(this.path));
+    toast(change.summary);
   }
 
   /** Sends a decision, and then shows the candidate `nextId`, or stays on this one. */

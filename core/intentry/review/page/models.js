@@ -3,6 +3,7 @@
 const HELD_OUT = {
   accepted: "Accepted messages",
   settled: "Messages that the earlier model was sure of",
+  unanswered: "Messages that should get no intent",
   test_set: "Your test set",
 };
 
@@ -21,7 +22,9 @@ class ModelsScreen {
     );
     const training = jobs.some(isActive);
     this.refreshSeconds = training ? 1 : 5;
-    redraw(this.accepted, [intents, training], () => this.lessons(intents, training));
+    redraw(this.accepted, [intents, training, listing.pending, listing.refused], () =>
+      this.summary(intents, training, listing),
+    );
     redraw(this.jobs, jobs, () => jobCards(jobs, "/models/jobs", () => this.refresh()));
     redraw(this.models, listing, () => listing.models.map((model) => this.card(model, listing)));
   }
@@ -35,7 +38,7 @@ class ModelsScreen {
     }
   }
 
-  lessons(intents, training) {
+  summary(intents, training, { pending, refused }) {
     const disabled = !intents.length;
     const save = (label, format, name) =>
       button(label, () => download(`/accepted/export?format=${format}`, name), { disabled });
@@ -49,7 +52,7 @@ class ModelsScreen {
         h("h1.grow", "Accepted intents"),
         save("Export CSV", "csv", "accepted.csv"),
         save("Export Rasa YAML", "rasa", "accepted.yml"),
-        button("Retrain", retrain, { kind: "primary", disabled: disabled || training }),
+        button("Retrain", retrain, { kind: "primary", disabled: training || (disabled && !pending) }),
       ),
       h(
         "p.soft",
@@ -58,14 +61,18 @@ class ModelsScreen {
           : "Examples from every run; green marks an intent that the served model lacks. A retrained model is not served until you promote it.",
       ),
       !disabled && h("div.row.wrap", intents.map(tag)),
+      pending > 0 && h("p.pending", `The served model has yet to learn ${counted(pending, "change")}.`),
+      refused && h("p.notice.bad", `An earlier model is being served. ${refused}`),
     ];
   }
 
   card({ version, created, intents, comparison }, { current, previous, models }) {
     const serving = version === current;
-    const earlier =
-      models.find((model) => model.version === comparison?.against)?.intents ?? intents;
+    // Against what is served now, which may not be the model that it was compared with.
+    const other = serving ? comparison?.against : current;
+    const earlier = models.find((model) => model.version === other)?.intents ?? intents;
     const added = intents.filter((intent) => !earlier.includes(intent));
+    const dropped = earlier.filter((intent) => !intents.includes(intent));
     const promote = (force) =>
       this.change(`/models/${version}/promote`, { current, force }, `Now serving ${version}.`);
     const overrule = () =>
@@ -93,6 +100,7 @@ class ModelsScreen {
             "p.soft",
             `${when(created)} · ${counted(intents.length, "intent")}`,
             added.length > 0 && ` · new: ${added.join(", ")}`,
+            dropped.length > 0 && ` · without: ${dropped.join(", ")}`,
           ),
         ),
         serving && previous && button("Roll back", () => exclusively(rollBack)),
@@ -103,9 +111,31 @@ class ModelsScreen {
                 kind: comparison ? "primary" : "",
               })),
       ),
+      comparison && intentChanges(comparison),
       comparison && comparisonTable(comparison),
     );
   }
+}
+
+/** The intents that a model adds, drops and renames, and what becomes of their messages. */
+function intentChanges({ added, dropped, renamed }) {
+  const answers = ({ other_model }) =>
+    Object.entries(other_model)
+      .map(([intent, rows]) => `${intent === "out_of_scope" ? "no intent" : intent} ${rows}`)
+      .join(", ");
+  const of = (move) => `${move.intent}. Of ${counted(move.messages, "example")},`;
+  const lines = [
+    ...added.map((move) => `Adds ${of(move)} the earlier model answered: ${answers(move)}.`),
+    ...dropped.map((move) => `Drops ${of(move)} this model answers: ${answers(move)}.`),
+    ...Object.entries(renamed).map(([old, name]) => `Answers ${name} in place of ${old}.`),
+  ];
+  return (
+    lines.length > 0 &&
+    h(
+      "div.padded.stack.tight.intent-changes",
+      lines.map((line) => h("p", line)),
+    )
+  );
 }
 
 function comparisonTable({ against, checks }) {

@@ -1,0 +1,1 @@
+"""A bot's intents, candidates and examples, with the changes that made them."""

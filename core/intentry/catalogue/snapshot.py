@@ -1,0 +1,120 @@
+"""What a catalogue hands on: to discovery, what to know again; to training, what to learn."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from intentry.catalogue.items import Entry, Utterance
+from intentry.catalogue.state import Catalogue
+from intentry.data.records import OUT_OF_SCOPE, Example
+from intentry.errors import InputError
+
+REMEMBERED = 30  # messages of a candidate, by which it is known again
+_MOST_UNLABELLED = 100  # messages of an entry that is no intent, for training
+
+
+@dataclass(frozen=True)
+class PastCandidate:
+    """What it takes to know a candidate again: text, since retraining moves embeddings."""
+
+    id: str
+    name: str
+    texts: list[str]
+    share: float  # of its log's rows
+    weak: bool = False
+    rejected: bool = False
+    merged: list[str] = field(default_factory=list)  # ids that it has replaced
+    decided: bool = False  # a person has, so no run may merge it away
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that a model is built from, but for unlabelled logs and settings."""
+
+    revision: int
+    intents: dict[str, str]  # name -> id
+    candidates: list[PastCandidate]  # the rejected ones too
+    examples: list[Example] = field(default_factory=list)
+    # Messages of rejected candidates that had no intent. A model learns to give them none.
+    unwanted: list[str] = field(default_factory=list)
+
+    def as_carried(self) -> Snapshot:
+        """For a bundle, which lists its examples elsewhere and keeps no undecided message."""
+        candidates = [one if one.rejected else replace(one, texts=[]) for one in self.candidates]
+        return replace(self, candidates=candidates, examples=[])
+
+    def write(self, path: Path) -> None:
+        path.write_bytes(_SNAPSHOT.dump_json(self, exclude={"examples": {"__all__": {"location"}}}))
+
+    @classmethod
+    def read(cls, path: Path) -> Snapshot:
+        try:
+            return _SNAPSHOT.validate_json(path.read_bytes())
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"]
+            raise InputError(f"{path} is not a snapshot of a catalogue ({cause}).") from None
+
+
+_SNAPSHOT = TypeAdapter(Snapshot)
+
+
+def examples_of(catalogue: Catalogue, utterances: Iterable[Utterance]) -> list[Example]:
+    """The distinct examples among `utterances`."""
+    rows = dict.fromkeys((one.text, label) for one in utterances if (label := catalogue.label(one)))
+    return [Example(text, None if label == OUT_OF_SCOPE else label) for text, label in rows]
+
+
+def take_snapshot(catalogue: Catalogue, utterances: Sequence[Utterance]) -> Snapshot:
+    """`utterances` are all of the catalogue's. An intent with no example is left out."""
+    examples = examples_of(catalogue, utterances)
+    labelled = {one.key for one in utterances if catalogue.label(one)}
+    spare = [one for one in utterances if one.key not in labelled]
+    unwanted = [
+        one.text
+        for one in spare
+        if one.live and one.unanswered and one.entry
+        if catalogue.holder(one.entry).status == "rejected"
+    ]
+    candidates = [
+        replace(one, name=holder.name)
+        for one in remembered(catalogue, spare, _MOST_UNLABELLED)
+        if (holder := catalogue.holder(one.id)).status != "intent"
+    ]
+    names = {example.intent for example in examples}
+    intents = {name: one.id for name, one in catalogue.intents.items() if name in names}
+    return Snapshot(catalogue.revision, intents, candidates, examples, unwanted)
+
+
+def remembered(
+    catalogue: Catalogue, utterances: Iterable[Utterance], most: int = REMEMBERED
+) -> list[PastCandidate]:
+    """Every entry, with the messages that people left in it or else those last seen."""
+    texts: dict[str | None, list[str]] = defaultdict(list)
+    for one in utterances:
+        # All that is left of a withdrawn intent is the examples that went with it.
+        if one.live or (one.entry and catalogue.entry(one.entry).withdrawn):
+            texts[one.entry].append(one.text)
+
+    def remember(entry: Entry) -> PastCandidate:
+        seen, own = catalogue.sightings.get(entry.id), texts[entry.id]
+        own = own or (list(seen.messages) if seen else [])
+        return PastCandidate(
+            id=entry.id,
+            name=entry.name,
+            texts=own[:: 1 + (len(own) - 1) // most] if own else [],
+            share=seen.share if seen else 0.0,
+            weak=bool(seen and seen.weak and not entry.proposed),
+            rejected=catalogue.holder(entry.id).status == "rejected",
+            merged=seen.covers if seen else [],
+            decided=entry.id in catalogue.stored,
+        )
+
+    return list(map(remember, catalogue.entries.values()))
+
+
+def placements(utterances: Iterable[Utterance]) -> dict[str, str | None]:
+    """For the key of each text that has been placed, its entry. None is out of scope."""
+    return {one.key: one.entry for one in utterances if one.live}

@@ -1,0 +1,77 @@
+"""Runs `intentry train` in a process of its own, so that no torch is loaded in the worker."""
+
+import re
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from intentry.catalogue.snapshot import Snapshot
+from intentry.data.records import Example, LogRecord
+from intentry.data.writers import write_examples, write_logs
+from intentry.detection.bundle import Bundle
+from intentry.errors import SetupError
+from intentry.progress import Progress
+
+_PROGRESS_LINE = re.compile(r"(.+): ([\d,]+) of ([\d,]+)")
+
+
+def train_in(
+    folder: Path,
+    snapshot: Snapshot,
+    unlabelled: Sequence[str],
+    options: Mapping[str, object],
+    progress: Progress,
+) -> Bundle:
+    """`options` are the command's, such as {"from": ...}. `folder` is made here."""
+    folder.mkdir()
+    arguments: list[str | Path] = []
+    if snapshot.examples:
+        with (folder / "examples.jsonl").open("w", encoding="utf-8") as file:
+            unwanted = [Example(text, None) for text in snapshot.unwanted]
+            write_examples(file, snapshot.examples + unwanted, "jsonl")
+        arguments.append(folder / "examples.jsonl")
+    if unlabelled:
+        with (folder / "log.jsonl").open("w", encoding="utf-8") as file:
+            write_logs(file, map(LogRecord, unlabelled), "jsonl")
+        arguments += ["--logs", folder / "log.jsonl"]
+    arguments += (f"--{name.replace('_', '-')}={value}" for name, value in options.items())
+    _run([*arguments, "--out", folder / "model"], progress)
+    return Bundle.open(folder / "model")
+
+
+def _run(arguments: list[str | Path], progress: Progress) -> None:
+    command = [sys.executable, "-P", "-m", "intentry_cli", "train", *arguments]
+    last_lines = deque([""], maxlen=1)
+    stages = deque([("Loading the encoder", 0, 0)], maxlen=1)
+
+    def listen() -> None:
+        for line in map(str.strip, process.stderr or ()):
+            if found := _PROGRESS_LINE.fullmatch(line):
+                done, total = (int(number.replace(",", "")) for number in found.groups()[1:])
+                stages.append((found[1], done, total))
+            elif line:
+                last_lines.append(line)
+
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace"
+    ) as process:
+        listener = threading.Thread(target=listen)
+        listener.start()
+        try:
+            while listener.is_alive():
+                progress(*stages[0])
+                listener.join(0.5)
+        except BaseException:  # cancelled, or the worker is stopping
+            process.kill()
+            raise
+    if process.returncode:
+        progress(*stages[0])  # a signal that stops the worker may have reached training first
+        cause = last_lines[0].removeprefix("Error: ")
+        if process.returncode < 0:
+            cause = (
+                f"it was ended by signal {-process.returncode}; 9 often means too little memory."
+            )
+        raise SetupError(f"Training failed: {cause}")

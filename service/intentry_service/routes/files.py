@@ -1,0 +1,82 @@
+"""Files that come as a request's body, or go as a reply's."""
+
+import hashlib
+import io
+from collections.abc import Iterable, Sequence
+
+from fastapi import Request, Response
+from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
+
+from intentry.data.readers import Reading, read_examples
+from intentry.data.records import Example
+from intentry.data.redaction import mask
+from intentry.data.writers import OutputFormat, write_examples
+from intentry.errors import InputError
+from intentry_service.jobs.discovering import upload_key
+from intentry_service.jobs.job_runner import JobRunner, new_job_id
+
+FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_EXPORTS = {
+    "csv": ("csv", "text/csv"),
+    "rasa": ("yml", "application/yaml"),
+    "jsonl": ("jsonl", "application/jsonl"),
+}
+
+
+async def receive(request: Request, runner: JobRunner, id: str) -> str | None:
+    """Stream the body to storage, as the upload of a job. Returns its SHA-256, if it has any."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InputError("Send the file itself as the body, not a form: curl --data-binary @FILE.")
+    checksum, size = hashlib.sha256(), 0
+    try:
+        async with contextmanager_in_threadpool(runner.storage.create(upload_key(id))) as file:
+            async for chunk in request.stream():
+                checksum.update(chunk)
+                size += await run_in_threadpool(file.write, chunk)
+    except BaseException:
+        runner.delete_upload(id)
+        raise
+    if not size:
+        await run_in_threadpool(runner.delete_upload, id)
+    return checksum.hexdigest() if size else None
+
+
+async def receive_examples(
+    request: Request,
+    runner: JobRunner,
+    bot: str,
+    name: str,
+    text_column: str | None,
+    intent_column: str | None,
+    out_of_scope: Sequence[str] | None,
+) -> Reading[Example] | None:
+    """None if the body is empty. The file itself is not kept."""
+    id = new_job_id()
+
+    def read(_progress: object) -> Reading[Example]:
+        with runner.scratch(id) as scratch:
+            return read_examples(
+                runner.storage.local_path(upload_key(id), scratch),
+                text_column=text_column,
+                intent_column=intent_column,
+                out_of_scope=out_of_scope,
+                name=mask(name),
+            )
+
+    if not await receive(request, runner, id):
+        return None
+    try:
+        return await runner.context.executor.run(read, bot)
+    finally:
+        runner.delete_upload(id)
+
+
+def exported(examples: Iterable[Example], to: OutputFormat, name: str) -> Response:
+    text = io.StringIO(newline="")
+    write_examples(text, examples, to)
+    suffix, media_type = _EXPORTS[to]
+    return Response(text.getvalue(), media_type=media_type, headers=attachment(f"{name}.{suffix}"))
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
