@@ -35,21 +35,24 @@ def main() -> None:
             paths = [f"/bots/{name}/detect" for name in ("default", *others)]
             benches[count] = Bench(stack.enter_context(server), given.texts, paths)
             benches[count].wrk(_CONNECTIONS, 2)
+        before = {count: bench.server.cpu_seconds() for count, bench in benches.items()}
         rounds = [
             {count: bench.wrk(_CONNECTIONS, given.seconds) for count, bench in benches.items()}
             for _ in range(_ROUNDS)
         ]
         rates = {count: median(one[count].per_second for one in rounds) for count in _COUNTS}
+        cpu = {count: one.server.cpu_seconds() - before[count] for count, one in benches.items()}
         memory = {count: bench.server.memory_mb() for count, bench in benches.items()}
 
-    print("| Bots | Requests/s | Of one bot's | p99, ms | MB a process | Seconds to start |")
-    print("| --- " * 6 + "|")
+    print("| Bots | Requests/s | Of one bot's | CPU µs each | p99, ms | MB | Start, s |")
+    print("| --- " * 7 + "|")
     for count, rate in rates.items():
         p99 = median(one[count].p99_ms for one in rounds)
+        each = 1e6 * cpu[count] / given.seconds / sum(one[count].per_second for one in rounds)
         started = benches[count].server.seconds_to_ready
         print(
-            f"| {count} | {rate:,.0f} | {rate / rates[1]:.0%} | {p99:.1f} | {memory[count]:.0f} "
-            f"| {started:.0f} |"
+            f"| {count} | {rate:,.0f} | {rate / rates[1]:.0%} | {each:.0f} | {p99:.1f} "
+            f"| {memory[count]:.0f} | {started:.0f} |"
         )
     if failed := sum(figures.failed for one in rounds for figures in one.values()):
         sys.exit(f"{failed} requests failed.")

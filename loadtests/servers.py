@@ -31,6 +31,9 @@ class Contender(Server):
         """Resident memory of the largest process that answers."""
         return max(process.memory_info().rss for process in self.answering()) / 1e6
 
+    def cpu_seconds(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self.answering())
+
     def wait_until_idle(self) -> None:
         """A server works on after its callers have left, which would slow the next run."""
         wait_for(lambda: max(one.cpu_percent(0.2) for one in self.answering()) < 20, "idleness")

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from intentry.detection.bundle import Bundle
@@ -108,8 +108,7 @@ class ServedBots:
         """Before it says no, or finds no model, it looks again: the bot may just have been made."""
         if name not in self.bots or not self.bots[name].model:
             async with self._catching_up:
-                with suppress(OSError):  # `follow` reports the storage's faults
-                    await asyncio.to_thread(self.refresh, retry_refused=False)
+                await asyncio.to_thread(self.refresh, retry_refused=False)
         return name in self.bots
 
     def model(self, name: str) -> ServedModel:
