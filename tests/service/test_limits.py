@@ -68,7 +68,15 @@ def test_each_route_has_its_own_time_limit(cramped):
     assert cramped.client.post("/name", json={"texts": [LONG]}).is_success
 
 
-def test_the_lane_sheds_when_full_and_stops_abandoned_work():
+@pytest.mark.parametrize("path", [b"/detect", b"/discover"])
+def test_half_of_a_body_is_waited_for_only_that_long(cramped, path):
+    with socket.create_connection(("127.0.0.1", cramped.port), timeout=60) as connection:
+        connection.sendall(b"POST %s HTTP/1.1\r\nHost: localhost\r\n" % path)
+        connection.sendall(b"Content-Length: 100\r\n\r\n{")
+        assert connection.recv(100).startswith(b"HTTP/1.1 504")
+
+
+def test_the_executor_sheds_when_full_and_stops_abandoned_work():
     started, stopped = threading.Event(), threading.Event()
 
     def endless(progress):
