@@ -162,3 +162,8 @@ def test_a_broken_file_of_a_project_is_not_passed_over(broken, tmp_path):
     (tmp_path / broken).write_text('{"name": "book_')
     with pytest.raises(InputError, match=r"book_repair\.json, line 1 is not valid JSON"):
         pairs(tmp_path / broken.partition("/")[0])
+
+
+def test_a_pattern_that_cannot_be_filled_is_counted():
+    summary = read_examples(SAMPLES / "templates/luis.lu").summary()
+    assert "Skipped 1 written as a pattern with an open slot (first: luis.lu, line 4)" in summary

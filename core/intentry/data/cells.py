@@ -6,7 +6,7 @@ from typing import Any
 from intentry.data import columns, limits
 from intentry.data.annotations import AnnotatedText, well_formed
 from intentry.data.files.sources import row_too_long
-from intentry.data.tables.table import Table
+from intentry.data.tables.table import Skipped, Table
 
 _THUMBS = {
     **dict.fromkeys(("positive", "up", "thumbsup", "like", "good", "yes", "true", "1", "👍"), True),
@@ -16,11 +16,11 @@ _THUMBS = {
 
 
 def clean(cell: Any) -> str | None:
-    """A cell as text without the spaces around it; None for a list or an object."""
+    """A cell as text without the spaces around it; None for a list, an object or a skipped row."""
     if type(cell) is not str:
         if isinstance(cell, AnnotatedText):
             return clean(cell.text)
-        if isinstance(cell, list | dict):
+        if isinstance(cell, list | dict | Skipped):
             return None
         return "" if cell is None else str(cell).lower()  # JSON's true and false
     if "\0" in cell:

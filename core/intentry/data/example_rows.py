@@ -9,7 +9,7 @@ from intentry.data import columns
 from intentry.data.annotations import AnnotatedText, shifted, with_spans
 from intentry.data.cells import clean, message
 from intentry.data.records import OUT_OF_SCOPE, Annotation, Example
-from intentry.data.tables.table import Table
+from intentry.data.tables.table import Skipped, Table
 from intentry.data.tally import Tally
 from intentry.errors import InputError
 
@@ -23,7 +23,9 @@ def examples_in(table: Table, tally: Tally, out_of_scope: Collection[str]) -> It
         if isinstance(label, list) and len(label) == 1:
             label = label[0]
         text, intent = message(cell, table, number), clean(label)
-        if not text:
+        if isinstance(cell, Skipped):
+            tally.skip(cell.reason, table, number)
+        elif not text:
             tally.skip("with no text", table, number)
         elif intent is None:
             tally.skip("whose intent is not one name", table, number)

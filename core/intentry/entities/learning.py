@@ -121,18 +121,22 @@ def _only_in(examples: list[Example], phrases: Phrases) -> dict[str, list[str]]:
     """Only an entity that the examples mark somewhere can be missed in them."""
     entities = {one.entity for example in examples for one in example.annotations}
     finder = PhraseFinder({key for entity in entities for key in phrases.get(entity, ())})
-    marked: dict[str, list[str]] = defaultdict(list)
-    unmarked: Counter[str] = Counter()
+    marked: dict[str, Counter[str]] = defaultdict(Counter)  # phrase -> intent -> mentions
+    unmarked: dict[str, Counter[str]] = defaultdict(Counter)
     for example in examples if entities else ():
         for start, end, key in finder.find(tokens_of(example.text)):
-            if any(one.start < end and start < one.end for one in example.annotations):
-                marked[key].append(example.intent or "")
-            else:
-                unmarked[key] += 1
+            is_marked = any(one.start < end and start < one.end for one in example.annotations)
+            (marked if is_marked else unmarked)[key][example.intent or ""] += 1
+
+    def is_ordinary(marked: int, unmarked: int) -> bool:
+        return unmarked > _UNMARKED_FOR_EACH_MARKED * max(1, marked)
+
     return {
-        key: sorted(set(marked[key]) - {""})
-        for key, count in unmarked.items()
-        if count > _UNMARKED_FOR_EACH_MARKED * max(1, len(marked[key]))
+        key: sorted(
+            one for one, n in marked[key].items() if one and not is_ordinary(n, counts[one])
+        )
+        for key, counts in unmarked.items()
+        if is_ordinary(marked[key].total(), counts.total())
     }
 
 

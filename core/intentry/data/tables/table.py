@@ -18,6 +18,13 @@ GridRow = tuple[int, list[str]]  # the row's number, and its cells
 
 
 @dataclass(frozen=True)
+class Skipped:
+    """Stands in for the text of a row that an importer leaves out, so that it is counted."""
+
+    reason: str  # follows a count: "Skipped 3 written as a pattern"
+
+
+@dataclass(frozen=True)
 class Table:
     """Numbered rows, each with a cell for every column.
 

@@ -9,7 +9,7 @@ from intentry.data.definitions import Definitions
 from intentry.data.files.documents import Document
 from intentry.data.importers.interface import Importer
 from intentry.data.importers.templates import SlotFiller
-from intentry.data.tables.table import Table
+from intentry.data.tables.table import Skipped, Table
 
 _LOOKS_LIKE = re.compile(r"(?:\s*+[>@$\[-].*+)*+\s*+#++.++(?:\s*+[>#].*+)*+\s++[-*+]\s*+\S")
 _ITEM = re.compile(r"([ \t]*)[-*+](.*)")
@@ -23,6 +23,7 @@ _ENTITY = re.compile(
 )
 _OLD_ENTITY = re.compile(r"\$([^:]++):(.*)")
 _TOKEN = re.compile(r"\\.|\{[^{}=]*+(?:=\s*+|\})|[^\\{}]++|.")
+_SLOT = re.compile(r"(?<!\\)\{([^{}=\\]++)\}")
 _CHOICE = re.compile(r"\(([^()|]*+)\|[^()]*+\)")
 _OPTIONAL = re.compile(r"(?<!\\)\[[^\[\]]*+\]")
 _DEEPEST = 10  # labels inside labels, or optional words inside optional words
@@ -97,6 +98,9 @@ class _Entities:
             return self._of_role[name], name
         return name, role
 
+    def has_values(self, label: str) -> bool:
+        return self.named(label)[0] in self._definitions.lookups
+
     def _add_list(self, name: str, section: _Section) -> None:
         value = ""
         for _, indent, text in section.items:
@@ -110,13 +114,18 @@ class _Entities:
             self._definitions.add_pattern(name, pattern.removeprefix("/").removesuffix("/"))
 
 
-def _rows(section: _Section, entities: _Entities) -> Iterator[tuple[int, tuple[Piece, str | None]]]:
+def _rows(
+    section: _Section, entities: _Entities
+) -> Iterator[tuple[int, tuple[Piece | Skipped, str | None]]]:
     intent = section.heading.lstrip("#").strip()
     if not section.heading.startswith("#") or intent.startswith("?"):  # a question and its answer
         return
     rows: list[tuple[int, int, AnnotatedText]] = []
     for number, indent, line in section.items:
         if _LINK.fullmatch(line):
+            continue
+        if not all(map(entities.has_values, _SLOT.findall(line))):
+            yield number, (Skipped("written as a pattern with an open slot"), intent)
             continue
         text = _utterance(line, entities)
         # Indented copies of an utterance only label more of it.

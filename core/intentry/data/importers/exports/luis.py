@@ -14,7 +14,7 @@ from intentry.data.importers.interface import (
     objects,
     text_at,
 )
-from intentry.data.tables.table import Table
+from intentry.data.tables.table import Skipped, Table
 
 _UTTERANCE_KEYS = {
     "text",
@@ -47,6 +47,7 @@ def _recognises(file: Document) -> bool:
 
 def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
     for file in files:
+        patterns = []
         if file.has("projectFileVersion"):
             assets = file.object().get("assets")
             _add_clu_entities(list_at(assets, "entities"), definitions)
@@ -54,11 +55,12 @@ def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
         elif file.has("luis_schema_version"):
             _add_luis_entities(app := file.object(), definitions)
             format, utterances = "LUIS", objects(app, "utterances", file)
+            patterns = [(Skipped("written as a pattern"), "")] * len(list_at(app, "patterns"))
         elif file.has(_TEST_SET):
             format, utterances = "LUIS test set", objects(file.object(), _TEST_SET, file)
         else:
             format, utterances = "a list of utterances", list(file.values())
-        yield examples_table(format, file, _rows(utterances))
+        yield examples_table(format, file, [*_rows(utterances), *patterns])
 
 
 def _rows(utterances: Iterable[Any]) -> Iterator[tuple[Any, str | None]]:
