@@ -176,3 +176,13 @@ def test_html_is_reduced_to_what_its_writer_saw(file, stored, seen):
 def test_messages_with_colons_and_times_are_no_transcript(file):
     lines = ["error: no signal", "10:30 suits me", "question: why", "hello", "agent: none came"]
     assert texts(file("log.txt", "\n".join(lines))) == lines
+
+
+def test_slack_export_with_its_lists_of_users(file):
+    file("slack/help/2026-03-02.json", (SAMPLES / "conversations/slack.json").read_text())
+    export = file("slack/users.json", [{"id": "U1", "name": "pat"}]).parent
+    assert texts(export, customer=["Pat"]) == SAID
+
+
+def test_a_row_of_totals_is_no_message(file):
+    assert texts(file("log.csv", "id,sender,text\n1,mia,hi\n2,bot,hello\ntotal,,\n")) == ["hi"]

@@ -167,3 +167,21 @@ def test_a_broken_file_of_a_project_is_not_passed_over(broken, tmp_path):
 def test_a_pattern_that_cannot_be_filled_is_counted():
     summary = read_examples(SAMPLES / "templates/luis.lu").summary()
     assert "Skipped 1 written as a pattern with an open slot (first: luis.lu, line 4)" in summary
+
+
+@pytest.mark.parametrize("sample", ["rasa.md", "luis.lu", "dialogflow_cx.csv", "rasa/data/nlu.yml"])
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_line_ends(sample, line_end, file):
+    path = SAMPLES / "annotated" / sample
+    assert pairs(file("upload", path.read_text().replace("\n", line_end))) == pairs(path)
+
+
+def test_dialogflow_csv_as_a_spreadsheet_rearranged_it(file):
+    content = "Shop intents\n\nphrase;language;intent display name\nhi;en;greet\nhello;;\n"
+    assert pairs(file("a.csv", content)) == [("hi", "greet"), ("hello", "greet")]
+
+
+def test_a_chosen_key_wins_over_a_list_of_utterances(file):
+    path = file("a.json", [{"text": "hm", "intent": "None", "entities": [], "gold": "doubt"}])
+    assert pairs(path) == [("hm", None)]
+    assert [one.intent for one in read_examples(path, intent_column="gold")] == ["doubt"]

@@ -89,7 +89,11 @@ class TableFinder:
     def _text(self, file: Document) -> Iterator[Table]:
         if len(start := file.start) < START_CHARACTERS and not start.strip():
             return
-        if importer := next((one for one in IMPORTERS if one.recognises(file)), None):
+        # A key with an unusual name was chosen for this file, and not for another of the command's.
+        chosen = filter(None, (self.wanted.text_column, self.wanted.intent_column))
+        is_table = any(file.has(key) and not Wanted(False).knows(key) for key in chosen)
+        importers = [] if is_table else IMPORTERS
+        if importer := next((one for one in importers if one.recognises(file)), None):
             yield from importer.read([file], self.definitions)
         elif file.suffix in (".yml", ".yaml"):
             raise not_training_data(file)

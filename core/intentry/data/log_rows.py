@@ -34,6 +34,8 @@ def records_in(table: Table, tally: Tally, choice: CustomerChoice) -> Iterator[L
             tally.skip(reason, table, number)
         elif (text := message(cells[table.text], table, number)) is None:
             tally.skip("whose message is not text", table, number)
+        elif not text and has_senders and senders.is_anonymous(row):  # such as a row of totals
+            tally.skip("with no sender and no text", table, number)
         else:
             if not is_literal and ("<" in text or "&" in text):
                 text = visible_text(text, has_senders)

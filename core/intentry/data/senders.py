@@ -80,6 +80,9 @@ class SenderFilter:
             return NOT_THE_USER
         return self._verdicts[sender]
 
+    def is_anonymous(self, row: Row) -> bool:
+        return bool(self._first) and not self._columns.sender(row[1])
+
     def describe(self) -> str:
         """A sentence on who writes, for a table that has no customer's row."""
         senders = columns.listing(list(self._first)[:_SENDERS_SHOWN])

@@ -21,7 +21,7 @@ _SENTENCE = "my order has not arrived yet, can you please check where the parcel
 
 def measure_reading(rows: int) -> Iterator[str]:
     """The lines of a Markdown table. Each file is read by a fresh process; Linux only."""
-    yield "| File | Size | Time | Peak memory of the process |"
+    yield "| File | Size | CPU time | Peak memory of the process |"
     yield "| --- | --- | --- | --- |"
     with tempfile.TemporaryDirectory() as scratch:
         for path in _write_logs(Path(scratch), rows):
@@ -61,10 +61,10 @@ def _write_logs(folder: Path, rows: int) -> list[Path]:
 
 
 def _read(path: Path, rows: int) -> tuple[float, int]:
-    start = time.perf_counter()
+    start = time.process_time()
     if (read := sum(1 for _ in read_logs(path))) != rows:
         raise RuntimeError(f"Read {read} of the {rows} rows of {path.name}.")
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     # getrusage would report the parent's peak, which a new process inherits.
     [kilobytes] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return seconds, int(kilobytes) * 1024

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from intentry.data.columns import plain
 from intentry.data.files.json_values import json_values
 from intentry.data.files.sources import Source
 from intentry.errors import InputError
@@ -19,6 +20,7 @@ DATA_SUFFIXES = {".txt", *TABLE_SUFFIXES, *JSON_SUFFIXES}
 
 _JSON_RECORD = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"]*+"\s*+:')
 _JSON_LIST = re.compile(r'\s*+\[\s*+(?:\[\s*+)?(?:"|\]\s*+$)')
+_HEADER_WITHIN = 30  # lines
 _OUTLINE_DEPTH = 3
 _OUTLINE_KEYS = 100  # of each object
 
@@ -64,6 +66,11 @@ class Document(Source):
     def has_any(self, *keys: str) -> bool:
         return any(key in self.outline for key in keys)
 
+    def has_header(self, *names: str) -> bool:
+        """Whether one of the first lines has these columns, named as `columns.plain` spells them."""
+        lines = () if self.is_json else self.start.split("\n")[:_HEADER_WITHIN]
+        return any(set(names) <= set(map(plain, re.split(r"[,;\t|]", line))) for line in lines)
+
     def values(self) -> Iterator[Any]:
         return (value for _, value in json_values(self))
 
@@ -78,7 +85,7 @@ class Document(Source):
         return self._read_start()
 
     def _read_start(self) -> str:
-        with self.text(errors="replace") as file:
+        with self.text(errors="replace", newline=None) as file:
             return file.read(START_CHARACTERS)
 
 

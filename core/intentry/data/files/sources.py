@@ -59,8 +59,8 @@ class Source:
             raise self.damaged(error) from None
 
     @contextmanager
-    def text(self, errors: str = "strict") -> Iterator[TextIO]:
-        """The decoded text, with its line ends as they are.
+    def text(self, errors: str = "strict", newline: str | None = "") -> Iterator[TextIO]:
+        """The decoded text, by default with its line ends as they are.
 
         No code page is guessed: one damaged byte makes UTF-8 look like any of them.
         """
@@ -68,14 +68,15 @@ class Source:
             encoding = self.encoding or json.detect_encoding(file.read(4))
         with self.binary() as file:
             try:
-                text = io.TextIOWrapper(file, encoding, errors, newline="")
+                text = io.TextIOWrapper(file, encoding, errors, newline)
                 yield text
             except UnicodeDecodeError as error:
                 offset = file.tell() - len(error.object) + error.start
                 raise self._not_text(offset, error.encoding) from None
 
     def whole_text(self) -> str:
-        with self.text() as file:
+        """The text, with every line end as "\\n"."""
+        with self.text(newline=None) as file:
             text = file.read(limits.MAX_DOCUMENT_CHARACTERS + 1)
         if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
             raise LimitError(

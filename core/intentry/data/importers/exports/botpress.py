@@ -1,6 +1,6 @@
-"""Botpress 12: a bot's intents, entities and questions, each in a file of its own."""
+"""Botpress: intents, entities and questions in files of their own, or together in bot.json."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from intentry.data.definitions import Definitions
@@ -24,6 +24,7 @@ def _recognises(file: Document) -> bool:
         (file.has("name", "utterances") and file.has_any("contexts", "slots"))
         or file.has("id", "data.questions", "data.action")
         or file.has("qnas.data.questions")
+        or file.has("settings.defaultLanguage", "flows", "intents")
     )
 
 
@@ -32,16 +33,23 @@ def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
     names: set[str] = set()
     for file in files:
         if file.is_json and file.path.parent.name == "entities":
-            for entity in file.values():
-                name = at(entity, "name")
-                for one in list_at(entity, "occurrences") or list_at(entity, "occurences"):
-                    definitions.add_value(name, at(one, "name"), list_at(one, "synonyms"))
-                if at(entity, "type") == "pattern":
-                    definitions.add_pattern(name, at(entity, "pattern"))
+            _add_entities(file.values(), definitions)
         elif file.is_json and file.path.parent in folders:
-            intents = [one for value in file.values() for one in list_at(value, "qnas") or [value]]
-            rows = [row for intent in intents for row in _rows(intent, names)]
+            rows: list[tuple[Any, str | None]] = []
+            for value in file.values():
+                _add_entities(list_at(value, "entities"), definitions)
+                for intent in list_at(value, "intents") + list_at(value, "qnas") or [value]:
+                    rows += _rows(intent, names)
             yield examples_table("Botpress", file, rows)
+
+
+def _add_entities(entities: Iterable[Any], definitions: Definitions) -> None:
+    for entity in entities:
+        name = at(entity, "name")
+        for one in list_at(entity, "occurrences") or list_at(entity, "occurences"):  # an old typo
+            definitions.add_value(name, at(one, "name"), list_at(one, "synonyms"))
+        if at(entity, "type") == "pattern":
+            definitions.add_pattern(name, at(entity, "pattern"))
 
 
 def _rows(intent: Any, questions_read: set[str]) -> Iterator[tuple[Any, str | None]]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from intentry.data.columns import Wanted
+from intentry.data.columns import Wanted, plain
 from intentry.data.definitions import Definitions
 from intentry.data.files.documents import Document
 from intentry.data.importers.interface import Importer
 from intentry.data.tables.delimited import delimited_table
 from intentry.data.tables.table import Table
 
-_EXAMPLE_ROW = re.compile(r'^[^,;\t\n]++([,;\t])"?exampleSentence"?\1(?!"?\w+"?\1)', re.MULTILINE)
+_EXAMPLE_ROW = re.compile(r'^[^,;\t\n]++([,;\t])[" ]*exampleSentence[" ]*\1', re.MULTILINE)
 
 
 def _read(files: list[Document], _: Definitions) -> Iterator[Table]:
@@ -18,7 +18,7 @@ def _read(files: list[Document], _: Definitions) -> Iterator[Table]:
         rows = (
             (number, (cells[2], None if cells[0] == "rejectIntent" else cells[0]))
             for number, cells in delimited_table(file, Wanted(True, "3", "1")).rows
-            if cells[1] == "exampleSentence"
+            if plain(cells[1]) == "examplesentence"
         )
         yield Table("Cognigy CSV", file.name, "row", rows)
 

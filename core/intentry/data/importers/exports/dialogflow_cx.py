@@ -24,7 +24,6 @@ from intentry.errors import InputError
 
 _PHRASES = re.compile(r"(?P<folder>.+)/trainingPhrases/[\w-]+\.json")
 _ENTRIES = re.compile(r"(?P<folder>(?:.+/)?entityTypes/[^/]+)/entities/[\w-]+\.json")
-_CSV_HEADER = re.compile(r"^\W{0,3}intent[ _]?display[ _]?name\W.{0,40}phrase", re.I | re.M)
 _CSV_MARKUP = re.compile(r"\(([^()]++)\)\[\s*+(@?[\w.-]++)\s*+,\s*+([^\[\]]*+)\]")
 _NEGATIVE = "Default Negative Intent"
 
@@ -102,4 +101,4 @@ INTENTS = Importer(
     ),
     _read_intents,
 )
-CSV = Importer(lambda file: not file.is_json and bool(_CSV_HEADER.search(file.start)), _read_csv)
+CSV = Importer(lambda file: file.has_header("intentdisplayname", "phrase"), _read_csv)

@@ -54,7 +54,7 @@ def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
 
 def _sections(file: Document) -> list[_Section]:
     sections, in_answer = [_Section("")], False
-    for number, line in enumerate(re.split(r"\r\n?|\n", file.whole_text()), 1):
+    for number, line in enumerate(file.whole_text().split("\n"), 1):
         in_answer ^= line.count("```") % 2 == 1
         if in_answer:
             continue

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from intentry.data.annotations import with_spans
+from intentry.data.columns import Wanted
 from intentry.data.definitions import Definitions
 from intentry.data.files.documents import Document
 from intentry.data.importers.interface import (
@@ -16,15 +17,7 @@ from intentry.data.importers.interface import (
 )
 from intentry.data.tables.table import Skipped, Table
 
-_UTTERANCE_KEYS = {
-    "text",
-    "intent",
-    "intentName",
-    "entities",
-    "entityLabels",
-    "language",
-    "dataset",
-}
+_UTTERANCE_KEYS = {"text", "intent", "intentName", "entities"}
 _TEST_SET = "LabeledTestSetUtterances"
 
 
@@ -34,7 +27,7 @@ def _is_bare_list(file: Document) -> bool:
         and file.has_any("intent", "intentName")
         and file.has_any("entities", "entityLabels", "intentName")
         and not file.has("intent.name")
-        and {key.partition(".")[0] for key in file.outline} <= _UTTERANCE_KEYS
+        and not any(map(Wanted(False).reads, file.outline.keys() - _UTTERANCE_KEYS))  # as in a log
         and file.start.lstrip().startswith("[")
     )
 

@@ -124,7 +124,7 @@ def _add_responses(file: YamlFile, definitions: Definitions) -> None:
 def _markdown_rows(file: Document, definitions: Definitions) -> Rows:
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), file.whole_text())
     kind = name = ""
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.startswith("##"):
             heading = _HEADING.match(line)
             kind, name = (heading[1].lower(), heading[2].strip()) if heading else ("", "")

@@ -65,6 +65,7 @@ SLACK = json_log(
     "Slack export",
     lambda file: file.has("type", "ts", "text") and file.has_any("user", "bot_id"),
     _slack,
+    project=True,  # the export's lists of users and channels hold no messages
 )
 MESSENGER = json_log(
     "Messenger export",

@@ -15,7 +15,6 @@ from intentry.data.tables.table import Table
 from intentry.errors import InputError
 
 _BUTTON_PAYLOAD = re.compile(r"/[\w./+-]++(?:@[\d.]++)?\s*+(?:[{(].*)?", re.DOTALL)
-_STORE_HEADER = re.compile(r"(?=.*\bsender_id\b)(?=.*\btype_name\b).*\bdata\b")
 _EVENTS = {
     *("user", "bot", "action", "slot", "session_started", "user_featurization", "entities"),
     *("restart", "rewind", "reset_slots", "reminder", "cancel_reminder", "undo", "export"),
@@ -77,6 +76,4 @@ def _turns(events: Iterable[tuple[int, tuple[Any, Any]]]) -> Iterator[tuple[int,
 
 
 EVENTS = Importer(_is_json, _read_json)
-STORE = Importer(
-    lambda file: not file.is_json and bool(_STORE_HEADER.match(file.start)), _read_store
-)
+STORE = Importer(lambda file: file.has_header("senderid", "typename", "data"), _read_store)

@@ -31,6 +31,7 @@ def json_log(
     turns_of: Callable[[Any], Iterable[Turn]],
     wrappers: tuple[str, ...] = (),
     unit: str = "record",
+    project: bool = False,
 ) -> Importer:
     """The importer of a log of JSON records, which may lie in a list under one of `wrappers`."""
 
@@ -40,12 +41,13 @@ def json_log(
             yield from next(lists, [value])
 
     def read(files: list[Document], _: Definitions) -> Iterator[Table]:
-        for file in files:
+        folders = {file.path.parent for file in files if recognises(file)}
+        for file in (file for file in files if file.is_json and file.path.parent in folders):
             numbered = enumerate(records(file), 1)
             turns = ((number, turn) for number, record in numbered for turn in turns_of(record))
             yield log_table(format, file.name, unit, turns)
 
-    return Importer(recognises, read)
+    return Importer(recognises, read, project)
 
 
 def iso_time(since_1970: Any, per_second: int = 1) -> Any:
