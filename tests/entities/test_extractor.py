@@ -1,5 +1,6 @@
 """The examples here are model-written."""
 
+import doctest
 import random
 from pathlib import Path
 
@@ -170,3 +171,11 @@ def test_rules_depend_on_neither_order_nor_earlier_masking():
 def test_damaged_rules():
     with pytest.raises(BundleError, match="damaged"):
         EntityRules.from_json('{"phrases": ')
+
+
+def test_the_documented_examples(monkeypatch):
+    monkeypatch.chdir(root := Path(__file__).parents[2])
+    page = (root / "docs/entities.md").read_text().replace("```", "\n")
+    test = doctest.DocTestParser().get_doctest(page, {}, "entities.md", None, 0)
+    failed, tried = doctest.DocTestRunner().run(test)
+    assert tried and not failed

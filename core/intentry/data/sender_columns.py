@@ -34,7 +34,8 @@ class SenderColumns:
             if set(map(str.casefold, self._values(at))) <= _TRUTH.keys()
         ]
         self._column = self._best_column(set(chosen))
-        self.found = bool(self._flags) or self._column is not None
+        self.has_flags = bool(self._flags)
+        self.found = self.has_flags or self._column is not None
         self.senders = self._values(self._column)
         sides = set(map(side_of, self.senders))
         name = "" if self._column is None else table.columns[self._column]
@@ -49,7 +50,7 @@ class SenderColumns:
         return "" if self._column is None else clean(cells[self._column]) or ""
 
     def flagged_as_staff(self, cells: Sequence[Any]) -> bool:
-        return bool(self._flags) and any(
+        return any(
             _TRUTH.get((clean(cells[at]) or "").casefold(), means_customer) != means_customer
             for at, means_customer in self._flags
         )

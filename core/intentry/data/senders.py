@@ -74,8 +74,10 @@ class SenderFilter:
             if len(self._verdicts) > _VERDICTS_KEPT:
                 self._verdicts.clear()
             self._verdicts[sender] = self._judge(sender, chain([row], rest))
-        if self._columns.flagged_as_staff(row[1]) and not (
-            self._choice.everyone or sender.casefold() in self._choice.customers
+        if (
+            self._columns.has_flags
+            and self._columns.flagged_as_staff(row[1])
+            and not (self._choice.everyone or sender.casefold() in self._choice.customers)
         ):
             return NOT_THE_USER
         return self._verdicts[sender]

@@ -16,12 +16,13 @@ _CUSTOMER = {
 _STAFF_WORDS = {
     *("bot", "chatbot", "assistant", "agent", "operator", "admin", "support", "staff"),
     *("representative", "advisor", "adviser", "teammate", "supervisor", "helpdesk"),
+    *("help", "helps", "care", "cares"),
     *("outbound", "outgoing", "agente", "asistente", "assistente", "atendente", "mitarbeiter"),
     *("оператор", "бот", "客服"),
 }
 _STAFF = {
     *("ai", "gpt", "model", "out", "team", "rep", "employee", "company", "business", "brand"),
-    *("customerservice", "customercare", "wizard", "sys", *_STAFF_WORDS),
+    *("customerservice", "wizard", "sys", *_STAFF_WORDS),
 }
 _NOBODY = {"system", "tool", "function", "developer", "button", "trigger", "workflow", "automation"}
 _WORD = re.compile(r"[A-Z][a-z]++|[A-Z]++(?![a-z])|[^\W\d_A-Z]++")

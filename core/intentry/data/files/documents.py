@@ -67,7 +67,7 @@ class Document(Source):
         return any(key in self.outline for key in keys)
 
     def has_header(self, *names: str) -> bool:
-        """Whether one of the first lines has these columns, named as `columns.plain` spells them."""
+        """Whether an early line has these columns, named as `columns.plain` spells them."""
         lines = () if self.is_json else self.start.split("\n")[:_HEADER_WITHIN]
         return any(set(names) <= set(map(plain, re.split(r"[,;\t|]", line))) for line in lines)
 

@@ -19,7 +19,9 @@ _BUFFER_BYTES = 1 << 20
 def parquet_tables(source: Source, wanted: Wanted) -> Iterator[Table]:
     with source.binary() as file:
         with _parsing(source):
-            parquet = pyarrow.parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+            parquet = pyarrow.parquet.ParquetFile(
+                file, buffer_size=_BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True
+            )
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
             size = sum(group.total_byte_size for group in groups)
             names = parquet.schema_arrow.names

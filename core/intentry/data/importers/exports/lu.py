@@ -13,7 +13,7 @@ from intentry.data.tables.table import Skipped, Table
 
 _LOOKS_LIKE = re.compile(r"(?:\s*+[>@$\[-].*+)*+\s*+#++.++(?:\s*+[>#].*+)*+\s++[-*+]\s*+\S")
 _ITEM = re.compile(r"([ \t]*)[-*+](.*)")
-_LINK = re.compile(r"\[[^\]]*+\]\([^)]*?(?:\.lu|\.qna|\*)[^)]*+\)")
+_LINK = re.compile(r"\[[^\]]*+\]\((?=[^)]*?(?:\.lu|\.qna|\*))[^)]*+\)")
 _ENTITY = re.compile(
     r"""@ \s*+ (?: (?P<kind> ml | list | regex | prebuilt | composite | phraselist | patternany
                            | intent ) \s++ )?
