@@ -11,6 +11,7 @@ def server(bundle_path, tmp_path_factory):
         "client_keys": "client-key-0123456789, client-key-abcdefghij",
         "admin_keys": "admin-key-0123456789",
         "metrics_keys": "metrics-key-0123456789",
+        "bot_admin_keys": "shop=shop-key-0123456789",
         "max_body_bytes": 200_000,
         "max_upload_bytes": 400_000,
         "max_discover_texts": 2000,

@@ -38,6 +38,19 @@ def test_each_key_opens_only_its_own_routes(server, stranger):
                     error_of(response, 401, "unauthorized")
 
 
+def test_one_bots_key_opens_no_route_of_another_bot_or_of_the_server(server, stranger):
+    headers = {"Authorization": "Bearer shop-key-0123456789"}
+    for template, methods in server.client.get("/docs.json").json()["paths"].items():
+        for method in methods:
+            path = template.replace("{bot}", "default")
+            body = {"settings": {}}  # PATCH /bots/{bot} checks its body first
+            response = stranger.request(method, path, headers=headers, json=body)
+            if (method, path) == ("get", "/bots"):
+                assert response.json()["bots"] == []
+            elif template.removeprefix("/bots/{bot}") not in {*OPEN, "/docs.json"}:
+                error_of(response, 403, "forbidden")
+
+
 def test_rasa_clients_send_their_key_as_a_token(stranger):
     body = {"text": "hello"}
     assert stranger.post("/model/parse", json=body, params={"token": CLIENT}).is_success

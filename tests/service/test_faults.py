@@ -36,6 +36,12 @@ def discovering_model(server):
     return server.client.post("/discover", json={"texts": ["hi"]}).json()["model"]
 
 
+def refusing(server, cause):
+    """The detect processes that have logged it."""
+    entries = (json.loads(line) for line in server.log.splitlines() if cause in line)
+    return {entry["pid"] for entry in entries if entry["process"] == "detect"}
+
+
 def replace_model(server, spoil=None, **manifest_changes):
     """As `intentry train --out` does: write beside the folder, and rename into place."""
     model = server.settings["model"]
@@ -72,7 +78,7 @@ def test_a_bad_bundle_is_refused_and_a_retrained_one_is_taken_up(live):
     with Traffic(lambda: live.url, callers=2) as traffic:
         for changes, cause in faults:
             good = replace_model(live, **changes)
-            wait_for(lambda cause=cause: live.log.count(cause) >= DETECTING, cause)
+            wait_for(lambda cause=cause: len(refusing(live, cause)) == DETECTING, cause)
             assert live.metric("intentry_model_refused") == 1
             assert live.client.get("/readyz").json()["model"] == old
             shutil.rmtree(model)
