@@ -18,7 +18,7 @@ _OUT_OF_SCOPE = {"oos", "NO_NODES_DETECTED", "Other", "None"}
 
 
 def load(name: str, split: str, folder: Path | None = None) -> list[Example]:
-    """One split: "train", "dev" or "test".
+    """One split: "train", "dev", "test", or another that datasets.tsv lists for the set.
 
     `folder` holds the files as <owner>/<repo>/<path>. What it lacks is downloaded into it.
     """
@@ -63,7 +63,15 @@ def _table(paths: list[Path], split: str) -> _Rows:
 
 
 def _parallel_files(paths: list[Path], split: str) -> _Rows:
-    return zip(_lines(paths[0]), _lines(paths[1]), strict=True)
+    """Texts, and their labels line by line. Texts with no file of labels are out of scope."""
+    texts = _lines(paths[0])
+    return zip(texts, _lines(paths[1]) if paths[1:] else ["oos"] * len(texts), strict=True)
+
+
+def _turns(paths: list[Path], split: str) -> _Rows:
+    with paths[0].open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return ((row["utterance"], row["intent"]) for row in rows if "<div>" not in row["intent"])
 
 
 def _json_lines(text_key: str) -> Callable[[list[Path], str], _Rows]:
@@ -91,10 +99,11 @@ def _stack_exchange(paths: list[Path], split: str) -> _Rows:
 
 
 _READERS: dict[str, Callable[[list[Path], str], _Rows]] = {
-    "atis": _parallel_files,
+    **dict.fromkeys(("atis", "hwu64", "banking77_oos", "clinc_banking_oos"), _parallel_files),
+    **dict.fromkeys(("negated_banking77", "negated_clinc150"), _parallel_files),
+    **{f"multidogo_{bot}": _turns for bot in ("airline", "fastfood", "insurance", "software")},
     "clinc150_oos": _clinc_with_out_of_scope,
     "facebook": _tagged_tokens,
-    "hwu64": _parallel_files,
     "mtop": _json_lines("input"),
     "policyie": _json_lines("sentence"),
     "stackexchange": _stack_exchange,
