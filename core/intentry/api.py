@@ -1,6 +1,6 @@
 """A trained model, for use from Python. It runs the same code as the routes and commands."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,9 +29,19 @@ class Model:
     def intents(self) -> list[str]:
         return self.bundle.intents
 
-    def detect(self, texts: Iterable[str], top_k: int = 3) -> list[Result]:
-        """A result for each text, in order."""
-        return self._detector.detect(as_texts(texts), top_k)
+    def detect(
+        self,
+        texts: Iterable[str],
+        top_k: int = 3,
+        *,
+        intents: Collection[str] | None = None,
+        min_confidence: float = 0,
+        explain: bool = False,
+    ) -> list[Result]:
+        """A result for each text, in order. The options are those of /detect."""
+        return self._detector.detect(
+            as_texts(texts), top_k, intents=intents, min_confidence=min_confidence, explain=explain
+        )
 
     def discover(self, logs: Logs, progress: Progress = silent) -> Discovery:
         """Find and name the intents that the model lacks."""

@@ -34,4 +34,4 @@ def test_sharing_changes_no_answer(small_bundle_path, tmp_path):
         np.testing.assert_array_equal(got.embeddings, expected.embeddings)
         np.testing.assert_array_equal(got.logits, expected.logits)
     assert not np.array_equal(answers[0].embeddings, answers[1].embeddings)
-    assert shared[0]._vocabulary is shared[1]._vocabulary
+    assert shared[0].vocabulary is shared[1].vocabulary

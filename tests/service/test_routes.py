@@ -118,7 +118,7 @@ def test_rasa_parse(server):
 @pytest.mark.parametrize("text", [GIBBERISH, ""])
 def test_rasa_fallback(server, bundle_path, text):
     reply = post(server, "/model/parse", text=text)
-    threshold = Bundle.open(bundle_path).calibration.threshold
+    threshold = Bundle.open(bundle_path).read_head()[1].threshold
     assert reply["intent"] == {"name": "nlu_fallback", "confidence": pytest.approx(threshold)}
     assert reply["intent_ranking"][0] == reply["intent"] and len(reply["intent_ranking"]) <= 10
 

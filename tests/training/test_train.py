@@ -6,11 +6,11 @@ import pytest
 
 from intentry.data.records import Example
 from intentry.detection.bundle import Bundle
+from intentry.detection.bundle_writer import staging
 from intentry.detection.detector import Detector
 from intentry.errors import InputError
 from intentry_training.dsscc.hil import HilRecipe
 from intentry_training.dsscc.paper import PaperRecipe
-from intentry_training.export.bundle_files import staging
 from intentry_training.settings import DEFAULT_ENCODER, TrainSettings
 from intentry_training.train import train
 
@@ -70,7 +70,7 @@ def test_a_killed_training_leaves_it_whole_and_blocks_nothing(examples, quick_tr
     old = quick_train(examples)
     script = (
         "import os, pathlib, sys\n"
-        "from intentry_training.export.bundle_files import staging\n"
+        "from intentry.detection.bundle_writer import staging\n"
         "with staging(pathlib.Path(sys.argv[1])) as folder:\n"
         "    (folder / 'tokenizer.json').write_text('half')\n"
         "    os.kill(os.getpid(), 9)\n"

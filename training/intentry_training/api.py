@@ -16,16 +16,26 @@ def train(
     out: str | Path,
     *,
     logs: Logs | None = None,
+    live: Examples = (),
     previous: str | Path | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Model:
     """Train a model, write it to `out` and load it. `settings` are the fields of TrainSettings.
 
+    `live` are labelled messages from real traffic, which calibrate the model and are learnt too.
     `previous` is an earlier model's folder, whose cluster ids, names and settings carry over.
     """
     earlier = Bundle.open(previous) if previous else None
     chosen = TrainSettings.following(earlier, **settings)
     rows, records = as_examples(examples), None if logs is None else as_records(logs)
-    bundle = train_bundle(rows, records, Path(out), chosen, previous=earlier, progress=progress)
+    bundle = train_bundle(
+        rows,
+        records,
+        Path(out),
+        chosen,
+        live=as_examples(live),
+        previous=earlier,
+        progress=progress,
+    )
     return Model(bundle, chosen.device)

@@ -1,88 +1,168 @@
-"""Runs a recipe on held-out folds and then on everything, which gives a calibrated model."""
+"""Trains the last layer and the cluster heads by a recipe, and fits the verdict on top of them."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from intentry.clustering.geometry import cluster_sums
-from intentry.clustering.neighbours import nearest
+from intentry.data.records import Example
 from intentry.detection.bundle import Vectors
+from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate
+from intentry.detection.features import features
+from intentry.detection.head import Head
+from intentry.detection.head_fitting import HeadFit, representatives
 from intentry.detection.manifest import Calibration
-from intentry.detection.scoring import Exemplars
-from intentry.progress import Progress
+from intentry.detection.templates import rebalance
+from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, unit
-from intentry_training.calibration import HeldOut, calibrate, held_out_folds
-from intentry_training.dsscc.corpus import Corpus
+from intentry_training.backbone import Layer
+from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.dsscc.task import UNLABELLED, Fitted, Recipe, Task
 
-_MOST_STRANGERS = 256  # each costs every detection one more product
+_FOLDS = 5
+_MOST_HELD_OUT = 1000  # rows in one fold
+_ENOUGH_HELD_OUT = 500  # rows in all folds
+_ROW_BUDGET = 3000  # rows times folds: each fold is a whole training
+_MOST_STRANGERS = 384  # each costs every detection one more product
+_TEMPTING = 0.7  # times the even score: a log row below that is rejected with no help
+_CANDIDATE_FRINGE = 0.05  # the share of a candidate's own messages that are too far to count
+_UNSEEN_DISTANCE = 0.05  # new messages lie this much further from a centre than trained ones
+_CHUNK = 4096
 
 
 @dataclass(frozen=True)
-class Calibrated:
+class Trained:
     fitted: Fitted  # candidates are largest first, and none is empty
     clusters: Ints  # of each of the task's rows; negative for out-of-scope examples
     vectors: Vectors
+    head: Head
     calibration: Calibration
     scores: dict[str, float]
 
 
-def fit_and_calibrate(
-    recipe: Recipe, task: Task, gibberish: Corpus, reject_share: float, progress: Progress
-) -> Calibrated:
-    """The task's examples come first, in the order of their labels."""
-    folds, seen = held_out_folds(task.labels, task.rng), []
-    for number, rows in enumerate(folds, 1):
-        title = f", fold {number} of {len(folds)}" if len(folds) > 1 else ""
-        fitted = recipe.fit(task, rows, _titled(progress, title))
-        if len(rows):
-            seen += _score_held_out(task, rows, fitted, gibberish)
-    fitted = recipe.finish(task, folds[-1], fitted, progress)
+def fit_model(
+    recipe: Recipe,
+    task: Task,
+    examples: Sequence[Example],
+    live: Collection[Example],
+    reject_share: float | None,
+    progress: Progress,
+) -> Trained:
+    """The task's first rows are `examples`. Each is scored by a layer that has not seen it."""
+    fitter = _HeadFitter(task, examples, live)
+    surplus = rebalance([one for one in examples if one not in live]).surplus
+    examples = [one for one in examples if one not in surplus]
+    taught = task.without(np.flatnonzero([one in surplus for one in fitter.examples]))
 
-    embeddings = task.corpus.embed(fitted.layer)
-    fitted = _tidy_candidates(fitted, embeddings[task.labels == UNLABELLED], task.known)
-    clusters, vectors = _describe(task, embeddings, fitted, gibberish)
-    new = clusters >= task.known
-    to_centres = (embeddings[new] * vectors.centres[clusters[new]]).sum(1)
-    calibration, scores = calibrate(seen, vectors, task.known, to_centres, reject_share)
-    return Calibrated(fitted, clusters, vectors, calibration, scores)
+    def without(held_out: Ints, title: str) -> tuple[Fitted, Outcomes]:
+        fitted = recipe.fit(taught, held_out, _titled(progress, title))
+        unseen = [examples[row] for row in held_out.tolist()]
+        return fitted, fitter.fit(fitted).head_fit.left_out(unseen)
 
+    live_rows = np.flatnonzero([one in live for one in examples])
+    folds, scored, scored_live = _folds(taught, live_rows), [], None
+    if len(live_rows):
+        _, scored_live = without(_spare(taught.labels, live_rows), ", without the live rows")
+    for number, held_out in enumerate(folds, 1):
+        fitted, outcomes = without(held_out, f", fold {number} of {len(folds)}" * (len(folds) > 1))
+        scored.append(outcomes)
+    final = fitter.fit(recipe.finish(taught, folds[-1], fitted, progress))
 
-def _score_held_out(task: Task, rows: Ints, fitted: Fitted, gibberish: Corpus) -> list[HeldOut]:
-    embeddings = task.corpus.embed(fitted.layer)
-    _, vectors = _describe(task.without(rows), np.delete(embeddings, rows, 0), fitted, gibberish)
-    weigh = Exemplars(vectors, task.known).weigh_held_out
-    return [
-        HeldOut(label, weigh(embedding, fitted.logits(embedding)))
-        for label, embedding in zip(task.labels[rows], embeddings[rows], strict=True)
-    ]
-
-
-def _describe(
-    task: Task, embeddings: Floats, fitted: Fitted, gibberish: Corpus
-) -> tuple[Ints, Vectors]:
-    """Each row's cluster, and the vectors that detection compares a message with."""
-    examples = task.labels != UNLABELLED
-    clusters = np.where(examples, task.labels, fitted.logits(embeddings).argmax(1))
-    centres = unit(cluster_sums(embeddings, clusters, len(fitted.heads)))
-    junk = [gibberish.embed(fitted.layer), embeddings[_strangers(task, clusters, gibberish)]]
-    labels = np.maximum(task.labels[examples], -1)
-    return clusters, Vectors(centres, embeddings[examples], labels, np.concatenate(junk))
+    clusters, embeddings = final.clusters, final.embeddings
+    centres = unit(cluster_sums(embeddings, clusters, len(final.fitted.heads)))
+    new, labelled = clusters >= task.known, task.labels != UNLABELLED
+    to_centres = (embeddings[new] * centres[clusters[new]]).sum(1) - _UNSEEN_DISTANCE
+    fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if new.any() else 1.0
+    outcomes = Outcomes(*map(np.concatenate, zip(*scored, strict=True)))
+    calibration = calibrate(outcomes, scored_live, task.known, reject_share, fringe)
+    labels = np.maximum(task.labels[labelled], -1)
+    vectors = Vectors(centres, embeddings[labelled], labels, final.strangers.astype(np.int8))
+    head, scores = final.head_fit.head, outcomes.scored(calibration)
+    return Trained(final.fitted, clusters, vectors, head, calibration, scores)
 
 
-def _strangers(task: Task, clusters: Ints, gibberish: Corpus) -> Ints:
-    """Log rows that a known intent took, though random letters can be as like the examples.
+class _LayerFit(NamedTuple):
+    fitted: Fitted
+    embeddings: Floats
+    clusters: Ints
+    strangers: Floats
+    head_fit: HeadFit
 
-    Training has drawn them toward that intent, so their like would be answered with it.
+
+class _HeadFitter:
+    """Fits the verdict's head on top of one trained layer after another."""
+
+    def __init__(self, task: Task, examples: Sequence[Example], live: Collection[Example]) -> None:
+        self._task, self.examples, self._live, self._cache = task, examples, live, CorpusCache()
+
+    def fit(self, fitted: Fitted) -> _LayerFit:
+        task = self._task
+        embeddings, is_log = task.corpus.embed(fitted.layer), task.labels == UNLABELLED
+        fitted = _tidy_candidates(fitted, embeddings[is_log], task.known)
+        clusters = np.where(is_log, fitted.logits(embeddings).argmax(1), task.labels)
+        strangers = features(embeddings[:0], [])
+        head_fit = self._fit(fitted.layer, embeddings, strangers)
+        if task.known and task.has_logs:
+            strangers = _strangers(task, embeddings, clusters, self._untrained, head_fit.head)
+            head_fit = self._fit(fitted.layer, embeddings, strangers)
+        return _LayerFit(fitted, embeddings, clusters, strangers, head_fit)
+
+    @cached_property
+    def _untrained(self) -> Head:
+        corpus = self._task.corpus
+        return self._fit(corpus.backbone.layers[-1], corpus.untrained, None).head
+
+    def _fit(self, layer: Layer, embeddings: Floats, strangers: Floats | None) -> HeadFit:
+        task, own = self._task, embeddings[: len(self.examples)]
+
+        def embed(texts: Sequence[str]) -> Floats:
+            if not texts:
+                return embeddings[:0]
+            corpus = self._cache.corpus(task.corpus.backbone, texts, task.corpus.device, silent)
+            return corpus.embed(layer)
+
+        return HeadFit(task.intents, self.examples, own, embed, strangers, self._live)
+
+
+def _folds(task: Task, live: Ints) -> list[Ints]:
+    """As many stratified folds as are worth training. An intent always keeps an example."""
+    labels = task.labels
+    counts = np.bincount(labels[labels >= 0], minlength=1)
+    rows = np.setdiff1d(np.flatnonzero(np.isin(labels, np.flatnonzero(counts > 1))), live)
+    rows = task.rng.permutation(rows)
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    parts = max(_FOLDS, -(-len(rows) // _MOST_HELD_OUT))
+    wanted = -(-_ENOUGH_HELD_OUT * parts // max(1, len(rows)))
+    folds = max(1, min(parts, len(rows), wanted, _ROW_BUDGET // len(labels)))
+    return [np.sort(rows[fold::parts]) for fold in range(folds)]
+
+
+def _spare(labels: Ints, rows: Ints) -> Ints:
+    """Those of `rows` whose intent has other examples."""
+    return rows[np.isin(labels[rows], np.delete(labels, rows)) | (labels[rows] < 0)]
+
+
+def _strangers(
+    task: Task, embeddings: Floats, clusters: Ints, untrained: Head, trained: Head
+) -> Floats:
+    """The features of log rows that look like a known intent, though no example vouches for them.
+
+    Training draws every row toward some cluster. A row of a candidate, or one that the examples
+    did not explain before training, must not pass for an example because of that.
     """
-    taken = np.flatnonzero((task.labels == UNLABELLED) & (clusters < task.known))
-    if not len(taken):
-        return taken
-    untrained = task.corpus.untrained
-    examples = untrained[task.labels >= 0]
-    likeness = nearest(examples, untrained[taken], 1)[0][:, 0]
-    by_chance = np.quantile(nearest(examples, gibberish.untrained, 1)[0], 0.95)
-    return taken[np.argsort(likeness)][: min(_MOST_STRANGERS, int((likeness < by_chance).sum()))]
+    found, texts = [], task.corpus.texts
+    logs = np.flatnonzero(task.labels == UNLABELLED)
+    for rows in np.array_split(logs, -(-len(logs) // _CHUNK)):
+        part = [texts[row] for row in rows.tolist()]
+        before, after = (features(one[rows], part) for one in (task.corpus.untrained, embeddings))
+        unexplained = untrained.score(before).intents.max(1) < _TEMPTING * EVEN_SCORE
+        tempting = trained.score(after).intents.max(1) >= _TEMPTING * EVEN_SCORE
+        found.append(after[tempting & (unexplained | (clusters[rows] >= task.known))])
+    strangers = np.concatenate(found)
+    return strangers[representatives(strangers, _MOST_STRANGERS)]
 
 
 def _tidy_candidates(fitted: Fitted, logs: Floats, known: int) -> Fitted:

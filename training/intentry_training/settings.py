@@ -20,7 +20,7 @@ class TrainSettings:
     clusters: int | None = None  # known and new intents together; None estimates it
     seed: int = 0
     device: DeviceChoice = "auto"
-    reject_share: float = 0.03  # of in-scope messages, that may be answered with no intent
+    reject_share: float | None = None  # of messages like the examples; None suits live traffic
     namer: str | None = "default"  # None leaves FlanT5 out of the bundle
 
     @classmethod
@@ -40,7 +40,7 @@ class TrainSettings:
             raise InputError("The hil recipe finds its own cluster count. Leave --clusters out.")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"Expected a seed from 0 to {2**32 - 1}, but got {self.seed}.")
-        if not 0 <= self.reject_share < 1:
+        if self.reject_share is not None and not 0 <= self.reject_share < 1:
             raise InputError(
                 "Expected a reject share of at least 0 and under 1, such as 0.03 for 3%, "
                 f"but got {self.reject_share}."

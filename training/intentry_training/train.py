@@ -1,7 +1,8 @@
 """Labelled examples and logs in, a model bundle out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from intentry.clustering.groups import members_of
 from intentry.clustering.neighbours import searching_on
 from intentry.data.records import Example, LogRecord
 from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
+from intentry.detection.bundle_writer import link_namer, staging, write_manifest, write_tables
 from intentry.detection.encoder import Encoder
 from intentry.devices import choose_device
 from intentry.errors import InputError
@@ -18,17 +20,16 @@ from intentry.naming.namer import Namer
 from intentry.progress import Progress, silent
 from intentry_training.backbone import load_backbone
 from intentry_training.cluster_table import cluster_table
-from intentry_training.dsscc.corpus import Corpus, CorpusCache
+from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.dsscc.default import DefaultRecipe
 from intentry_training.dsscc.hil import HilRecipe
 from intentry_training.dsscc.paper import PaperRecipe
 from intentry_training.dsscc.task import Recipe, Task
-from intentry_training.export.bundle_files import link_namer, staging, write_manifest, write_tables
 from intentry_training.export.encoder_files import write_encoder
-from intentry_training.fitting import fit_and_calibrate
+from intentry_training.fitting import fit_model
 from intentry_training.genpint.convert import prepare_namer
 from intentry_training.settings import RecipeName, TrainSettings
-from intentry_training.training_data import TrainingData, gather, gibberish
+from intentry_training.training_data import TrainingData, clean, gather
 
 _RECIPES: dict[RecipeName, Recipe] = {
     "default": DefaultRecipe(),
@@ -36,6 +37,7 @@ _RECIPES: dict[RecipeName, Recipe] = {
     "hil": HilRecipe(),
 }
 _DEFAULTS = TrainSettings()
+_LIBRARIES = ["intentry", "torch", "transformers", "sentence-transformers", "onnx", "tokenizers"]
 
 
 def train(
@@ -44,6 +46,7 @@ def train(
     out: Path,
     settings: TrainSettings = _DEFAULTS,
     *,
+    live: Sequence[Example] = (),
     previous: Bundle | None = None,
     progress: Progress = silent,
     recipe: Recipe | None = None,
@@ -51,6 +54,7 @@ def train(
 ) -> Bundle:
     """Train, calibrate and export. A bundle at `out` is replaced only once the new one is whole.
 
+    `live` are labelled messages from real traffic: they calibrate the model, and are learnt too.
     Clusters that `previous` has too keep its ids and names. `recipe` stands in for the one that
     the settings name, such as a `HilRecipe` with an expert to ask.
     """
@@ -60,17 +64,18 @@ def train(
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with searching_on(settings.device), staging(out) as folder:
         backbone = load_backbone(settings.encoder)
-        data = gather(examples, logs or None, backbone.vocabulary)
+        data = gather([*examples, *live], logs or None, backbone.vocabulary)
         _check_count(settings.clusters, data)
         namer_folder = _namer_folder(settings.namer, previous, progress)
 
         corpus = (cache or CorpusCache()).corpus(backbone, data.texts, device, progress)
         rng = np.random.default_rng(settings.seed)
         task = Task(corpus, data.intents, data.labels, settings.clusters, rng)
-        model = fit_and_calibrate(
+        model = fit_model(
             recipe or _RECIPES[settings.recipe],
             task,
-            Corpus.of(backbone, gibberish(), device),
+            data.examples,
+            {Example(clean(one.text), one.intent) for one in live},
             settings.reject_share,
             progress,
         )
@@ -86,11 +91,12 @@ def train(
             for rows in members_of(model.clusters, len(model.fitted.heads))
         ]
         clusters = cluster_table(data.intents, members, namer, previous, progress)
-        write_tables(folder, clusters, model.calibration, data.examples, model.vectors)
+        write_tables(folder, clusters, model.head, model.calibration, data.examples, model.vectors)
         if namer_folder:
             link_namer(folder, namer_folder)
         scores = model.scores | parity
-        write_manifest(folder, settings, data.fingerprint, scores, data.warnings)
+        libraries = {name: version(name) for name in _LIBRARIES}
+        write_manifest(folder, asdict(settings), libraries, data.fingerprint, scores, data.warnings)
     return Bundle.open(out)
 
 

@@ -3,8 +3,6 @@
 import hashlib
 import heapq
 import json
-import random
-import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +19,6 @@ from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED
 
 MAX_LOG_ROWS = 20_000
 FEWEST_LOG_ROWS = 20
-_GIBBERISH_ROWS = 128
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _LISTED = 5  # items that a warning spells out
 
@@ -53,7 +50,7 @@ def gather(
     examples: Sequence[Example], logs: Iterable[LogRecord] | None, vocabulary: Vocabulary
 ) -> TrainingData:
     """The result does not depend on the order of the rows."""
-    masked = [Example(_clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
+    masked = [Example(clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
     distinct = sorted(set(masked), key=lambda e: (e.intent is not None, e.intent, e.text))
     intents = sorted({example.intent for example in distinct if example.intent is not None})
     sample = _sample(logs or (), {shape(example.text) for example in distinct})
@@ -87,21 +84,7 @@ def gather(
     return TrainingData(intents, distinct, usable, warnings)
 
 
-def gibberish() -> list[str]:
-    """What a hand on a keyboard makes. Always the same, so that bundles are repeatable."""
-    rng = random.Random(0)
-    alphabets = [string.ascii_lowercase, "bcdfghjklmnpqrstvwxz", "asdfghjkl", "qwertyuiop"]
-
-    def word(letters: str) -> str:
-        return "".join(rng.choices(letters, k=rng.randint(4, 8)))
-
-    return [
-        " ".join(word(alphabets[row % len(alphabets)]) for _ in range(rng.randint(1, 3)))
-        for row in range(_GIBBERISH_ROWS)
-    ]
-
-
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
     return tidy(mask(text))
 
 
@@ -112,7 +95,7 @@ def _sample(logs: Iterable[LogRecord], labelled_shapes: set[str]) -> list[str]:
     """
     kept: dict[bytes, str] = {}
     for record in logs:
-        text = _clean(record.text)
+        text = clean(record.text)
         if (own := shape(text)) and own not in labelled_shapes:
             key = hashlib.blake2b(own.encode(), digest_size=8).digest()
             kept[key] = min(text, kept.get(key, text))

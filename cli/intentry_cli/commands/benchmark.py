@@ -74,3 +74,27 @@ def dsscc(
         tables = "\n".join(getattr(suites, suite)())
     (out / f"dsscc-{suite}.md").write_text(tables, "utf-8")
     print(tables)
+
+
+@app.command()
+def live(
+    suite: Annotated[Literal["hint3", "young", "hard"], typer.Argument()] = "hint3",
+    split: Annotated[
+        Literal["test", "dev"], typer.Option(help="Choose settings on dev; report on test.")
+    ] = "test",
+    setfit: Annotated[
+        Path | None, typer.Option(metavar="PYTHON", help="Also run SetFit, with this interpreter.")
+    ] = None,
+    out: ResultsFolder = DEFAULT_RESULTS,
+    data: DataFolder = None,
+) -> None:
+    """Detection on live traffic, near topics, negations and lopsided examples."""
+    from intentry_training.benchmarks.live import LiveSuites
+    from intentry_training.benchmarks.results import Results
+
+    with progress_display() as progress:
+        tables = "\n".join(
+            getattr(LiveSuites(Results(out), data, split, setfit, progress), suite)()
+        )
+    (out / f"live-{suite}.md").write_text(tables, "utf-8")
+    print(tables)

@@ -18,6 +18,16 @@ def detect(
     model: ModelArgument,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Messages, in any log format.")],
     top_k: Annotated[int, typer.Option(min=0, help="How many intents to rank.")] = 3,
+    intents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--intents", "--intent", metavar="NAME", help="Choose only among these. Repeatable."
+        ),
+    ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Give no answer that is less sure than this.")
+    ] = 0,
+    explain: Annotated[bool, typer.Option("--explain", help="Add the nearest examples.")] = False,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
     customer: Customer = None,
@@ -33,8 +43,10 @@ def detect(
     texts = (record.text for record in reading)
     rows = 0
     while chunk := list(islice(texts, _CHUNK)):
-        results = to_jsonable_python(detector.detect(chunk, top_k))
-        for text, result in zip(chunk, results, strict=True):
+        results = detector.detect(
+            chunk, top_k, intents=intents, min_confidence=min_confidence, explain=explain
+        )
+        for text, result in zip(chunk, to_jsonable_python(results), strict=True):
             sys.stdout.buffer.write(to_json({"text": text, **result}) + b"\n")
         sys.stdout.buffer.flush()
         rows += len(chunk)

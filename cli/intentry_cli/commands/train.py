@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from intentry.data.records import LogRecord
+from intentry.data.records import Example, LogRecord
 from intentry.errors import InputError
 from intentry_cli.options import Customer, DeviceOption, IntentColumn, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import progress_display, say
@@ -32,6 +32,12 @@ def train(
             metavar="FILE", help="Unlabelled messages to find new intents in. Repeatable."
         ),
     ] = None,
+    live: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Labelled messages from real traffic, to calibrate on and learn."
+        ),
+    ] = None,
     previous: Annotated[
         Path | None,
         typer.Option(
@@ -48,7 +54,11 @@ def train(
     ] = None,
     recipe: Annotated[RecipeName | None, _setting("recipe", "How to train.")] = None,
     reject_share: Annotated[
-        float | None, _setting("reject_share", "The share of in-scope messages to give no intent.")
+        float | None,
+        typer.Option(
+            help="The share of messages like the examples to give no intent. "
+            "[default: what suits live traffic]"
+        ),
     ] = None,
     namer: Annotated[
         str | None, _setting("namer", "The naming model: small, base, a tuned one's folder, none.")
@@ -64,7 +74,7 @@ def train(
     from intentry.data.readers import read_examples, read_logs
     from intentry.detection.bundle import Bundle
 
-    if labelled is None and not logs:
+    if not (labelled or live or logs):
         raise InputError("Nothing to train on. Give a file of labelled examples, --logs, or both.")
     earlier = Bundle.open(previous) if previous else None
     given = {"encoder": encoder, "recipe": recipe, "reject_share": reject_share, "seed": seed}
@@ -72,16 +82,21 @@ def train(
     if namer:
         chosen["namer"] = None if namer == "none" else namer
     settings = TrainSettings.following(earlier, clusters=clusters, device=device, **chosen)
-    examples = []
-    if labelled:
+
+    def labelled_rows(path: Path | None) -> list[Example]:
+        if path is None:
+            return []
         reading = read_examples(
-            labelled,
+            path,
             text_column=text_column,
             intent_column=intent_column,
             out_of_scope=out_of_scope,
         )
-        examples = list(reading)
+        rows = list(reading)
         say(reading.summary())
+        return rows
+
+    examples, live_examples = labelled_rows(labelled), labelled_rows(live)
     log_readings = [
         read_logs(path, text_column=text_column, customer=customer) for path in logs or []
     ]
@@ -100,6 +115,7 @@ def train(
             records() if logs else None,
             out,
             settings,
+            live=live_examples,
             previous=earlier,
             progress=progress,
         )

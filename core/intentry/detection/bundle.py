@@ -11,6 +11,8 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from intentry.data.records import Example
+from intentry.detection.features import features
+from intentry.detection.head import Head
 from intentry.detection.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest
 from intentry.errors import BundleError
 from intentry.vectors import Floats, Ints
@@ -22,8 +24,12 @@ CLUSTERS = "clusters.json"
 CALIBRATION = "calibration.json"
 EXAMPLES = "examples.jsonl"
 VECTORS = "vectors.npz"
+HEAD = "head.npz"
 NAMER = "namer"
-ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, NAMER}
+_TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD)
+ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, *_TABLES, NAMER}
+_DEFAULT_SHARE_OF_FORMAT_1 = 0.03
+_GIBBERISH_OF_FORMAT_1 = 128  # rows at the start of its junk
 
 CLUSTER_TABLE = TypeAdapter(list[Cluster])
 
@@ -35,7 +41,7 @@ class Vectors:
     centres: Floats  # (clusters, d), in the cluster table's order
     examples: Floats  # (examples, d), in the order of `Bundle.examples`
     example_clusters: Ints  # (examples,) ascending rows of the cluster table; -1 is out of scope
-    junk: Floats  # (n, d), of random letters, and of log messages that are like no intent
+    strangers: np.ndarray  # int8 features of log messages that only seem to be of an intent
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,11 @@ class Bundle:
         """The known intents' names, which are the first rows of the cluster table."""
         return [cluster.name for cluster in self.clusters if cluster.status == "known"]
 
-    @cached_property
-    def calibration(self) -> Calibration:
-        return Calibration.model_validate_json(self.file(CALIBRATION).read_bytes())
+    def read_head(self) -> tuple[Head, Calibration]:
+        """Format 1 has none; see `intentry.detection.migration`."""
+        with np.load(self.file(HEAD), allow_pickle=False) as arrays:
+            head = Head(arrays["landmarks"].astype(np.float32), arrays["starts"], arrays["weights"])
+        return head, Calibration.model_validate_json(self.file(CALIBRATION).read_bytes())
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -81,7 +89,11 @@ class Bundle:
     @cached_property
     def vectors(self) -> Vectors:
         with np.load(self.file(VECTORS), allow_pickle=False) as arrays:
-            return Vectors(**arrays)
+            fields = dict(arrays)
+        if self.manifest.format_version == 1:  # it kept no spelling
+            junk = fields.pop("junk")[_GIBBERISH_OF_FORMAT_1:]
+            fields["strangers"] = features(junk, [""] * len(junk)).astype(np.int8)
+        return Vectors(**fields)
 
     def file(self, name: str) -> Path:
         """The path of one file, once its checksum has matched."""
@@ -138,11 +150,14 @@ def _read_manifest(folder: Path) -> Manifest:
             f"{FORMAT_VERSION}. Upgrade Intentry."
         )
     try:
-        return Manifest.model_validate(fields)
+        manifest = Manifest.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "top level"
         raise _damaged(folder, f"{MANIFEST} is wrong at {where} ({first['msg']})") from None
+    if version == 1 and manifest.settings.get("reject_share") == _DEFAULT_SHARE_OF_FORMAT_1:
+        manifest.settings["reject_share"] = None
+    return manifest
 
 
 def _damaged(folder: Path, cause: str) -> BundleError:

@@ -1,22 +1,47 @@
-"""Intent detection: the cluster heads' argmax, checked against the bundle's calibration."""
+"""Intent detection: reads the request in a message, and puts the verdict on it into a result."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from intentry.data.redaction import mask
 from intentry.detection.bundle import Bundle
 from intentry.detection.encoder import Encoded, Encoder
-from intentry.detection.results import Ranked, Result
-from intentry.detection.scoring import Exemplars, probabilities
+from intentry.detection.framing import unframed
+from intentry.detection.migration import fit_format_1
+from intentry.detection.results import NearExample, Ranked, Reason, Result
+from intentry.detection.spelling import Speller
+from intentry.detection.tokens import MAX_CHARACTERS
+from intentry.detection.verdict import Judgement, Verdict
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 
-_CHUNK = 4096  # messages whose embeddings are held at once
+_CHUNK = 1024  # messages whose embeddings and kernel are held at once
 _SIGNIFICANT = {"Ll", "Lm", "Lo", "Lu", "Mc", "Nd", "So"}  # Unicode categories
+_READ_CHARACTERS = 2 * MAX_CHARACTERS  # what is taken away leaves room for more
+_EXPLAINING_EXAMPLES = 5
+_NAMES_LISTED = 20
+
+
+class Requests(NamedTuple):
+    messages: Sequence[str]  # masked
+    texts: Sequence[str]  # the request in each message
+    encoded: Encoded
+
+
+@dataclass(frozen=True, slots=True)
+class _Choices:
+    top_k: int
+    allowed: np.ndarray | None = None  # for each intent
+    min_confidence: float = 0
+    explain: bool = False
 
 
 class Detector:
@@ -25,10 +50,14 @@ class Detector:
     ) -> None:
         self.bundle = bundle
         self.encoder = Encoder.from_bundle(bundle, device, threads)
-        self._clusters, self._calibration = bundle.clusters, bundle.calibration
-        self._known = len(bundle.intents)
-        self._exemplars = Exemplars(bundle.vectors, self._known)
+        self._clusters, self._centres = bundle.clusters, bundle.vectors.centres
+        self._numbers = {intent: number for number, intent in enumerate(bundle.intents)}
         self._intent_of_symbols = _intents_by_symbols(bundle)
+        embed = self.encoder.embed
+        is_old = bundle.manifest.format_version == 1
+        head, self.calibration = fit_format_1(bundle, embed) if is_old else bundle.read_head()
+        speller = Speller((one.text for one in bundle.examples), self.encoder.vocabulary.is_common)
+        self._verdict = Verdict(head, self.calibration, speller, embed)
 
     @classmethod
     def load(
@@ -37,74 +66,162 @@ class Detector:
         return cls(Bundle.open(path), device, threads)
 
     def detect(
-        self, texts: Sequence[str], top_k: int = 3, progress: Progress = silent
+        self,
+        texts: Sequence[str],
+        top_k: int = 3,
+        progress: Progress = silent,
+        *,
+        intents: Collection[str] | None = None,
+        min_confidence: float = 0,
+        explain: bool = False,
     ) -> list[Result]:
-        """A result for each text, in order, ranking the `top_k` likeliest known intents."""
+        """A result for each text, in order, ranking the `top_k` likeliest known intents.
+
+        It chooses only among `intents`, if given, and gives no answer under `min_confidence`.
+        `explain` adds the nearest examples.
+        """
         if isinstance(texts, str):
             raise InputError("Expected a list of texts, but got one string. Put it in a list.")
         results: list[Result] = []
         for start in range(0, len(texts), _CHUNK):
-            masked = [mask(text) for text in texts[start : start + _CHUNK]]
-            results += self.judge(masked, self.encoder.encode(masked), top_k)
+            requests = self.read(texts[start : start + _CHUNK])
+            results += self.answer(
+                requests, top_k, intents=intents, min_confidence=min_confidence, explain=explain
+            )
             progress("Detecting", len(results), len(texts))
         return results
 
+    def read(self, texts: Sequence[str]) -> Requests:
+        """The first half of `detect`, which runs the encoder."""
+        masked = [mask(text) for text in texts]
+        requests = [unframed(text[:_READ_CHARACTERS]) for text in masked]
+        return Requests(masked, requests, self.encoder.encode(requests))
+
+    def answer(
+        self,
+        requests: Requests,
+        top_k: int = 3,
+        *,
+        intents: Collection[str] | None = None,
+        min_confidence: float = 0,
+        explain: bool = False,
+    ) -> list[Result]:
+        """The second half of `detect`."""
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"Expected a least confidence from 0 to 1, but got {min_confidence}.")
+        choices = _Choices(top_k, self.allowed(intents), min_confidence, explain)
+        return self._results(*requests, choices)
+
     def judge(self, texts: Sequence[str], encoded: Encoded, top_k: int = 3) -> list[Result]:
-        """The results for masked texts that are already encoded."""
+        """What `detect` answers, for masked texts that the caller has encoded whole."""
+        requests = [unframed(text[:_READ_CHARACTERS]) for text in texts]
+        framed = [row for row, text in enumerate(texts) if requests[row] != text]
+        again = self.encoder.encode([requests[row] for row in framed])
+        parts = {part.name: getattr(encoded, part.name).copy() for part in fields(encoded)}
+        for name, values in parts.items():
+            values[framed] = getattr(again, name)
+        return self._results(texts, requests, Encoded(**parts), _Choices(top_k))
+
+    def allowed(self, intents: Collection[str] | None) -> np.ndarray | None:
+        """Whether each intent is among `intents`. A name that the model lacks is an error."""
+        if intents is None:
+            return None
+        if isinstance(intents, str) or not intents:
+            raise InputError(
+                f"Expected a list of intents to choose among, but got {intents!r:.80}."
+            )
+        if unknown := set(intents) - self._numbers.keys():
+            names = ", ".join(self.bundle.intents[:_NAMES_LISTED]) or "none"
+            more = " and more" * (len(self._numbers) > _NAMES_LISTED)
+            raise InputError(
+                f"The model has no intent {min(unknown)!r:.80}. Its intents are {names}{more}."
+            )
+        allowed = np.zeros(len(self._numbers), bool)
+        allowed[[self._numbers[intent] for intent in intents]] = True
+        return allowed
+
+    def _results(
+        self, texts: Sequence[str], requests: Sequence[str], encoded: Encoded, choices: _Choices
+    ) -> list[Result]:
+        judgements: Sequence[Judgement | None] = [None] * len(texts)
+        if self._numbers:
+            judgements = self._verdict.judge(requests, encoded.embeddings, choices.allowed)
         results = []
-        for row, text in enumerate(texts):
-            logits = encoded.logits[row]
-            if not text or text.isspace():
+        for row, head in enumerate(encoded.logits.argmax(1).tolist()):
+            embedding = encoded.embeddings[row]
+            if not requests[row]:
                 result = Result(None, "out_of_scope", 0.0, None, reason="empty")
             elif encoded.readable[row]:
-                result = self._readable(encoded.embeddings[row], logits, top_k)
+                result = self._readable(judgements[row], embedding, head, choices)
             else:
-                result = self._unreadable(text, int(logits.argmax()), top_k)
-            result.truncated = bool(encoded.truncated[row])
+                result = self._unreadable(requests[row], head, choices)
+            if not result.reason and result.confidence < choices.min_confidence:
+                result = _without_answer(result, "low_confidence")
+            if choices.explain:
+                result.examples = self._nearest_examples(embedding) if encoded.readable[row] else []
+            result.truncated = bool(encoded.truncated[row]) or len(texts[row]) > _READ_CHARACTERS
             results.append(result)
         return results
 
-    def _readable(self, embedding: Floats, logits: Floats, top_k: int) -> Result:
-        calibration, argmax = self._calibration, int(logits.argmax())
-        evidence, cluster = self._exemplars.weigh(embedding, logits), self._clusters[argmax]
-        chances = probabilities(
-            evidence.logits, self._known, calibration.temperature, calibration.candidate_margin
-        )
-        ranking = [
-            Ranked(self._clusters[intent].name, float(chances[intent]))
-            for intent in (-chances[: self._known]).argsort()[:top_k].tolist()
-        ]
-        result = Result(None, "out_of_scope", 0.0, cluster.id, ranking)
-        if self._known:
-            chance = float(chances[evidence.intent])
-            result.familiarity = evidence.familiarity(chance, calibration.junk_margin)
-            if result.familiarity >= calibration.threshold and chance == chances.max():
-                result.status, result.intent = "known", self._clusters[evidence.intent].name
-                result.confidence = chance
+    def _readable(
+        self, judgement: Judgement | None, embedding: Floats, head: int, choices: _Choices
+    ) -> Result:
+        cluster = self._clusters[head]
+        result = Result(None, "out_of_scope", 0.0, cluster.id, reason="unfamiliar")
+        if judgement:
+            result.reason, result.familiarity = judgement.reason, judgement.score
+            result.ranking = self._ranking(judgement, choices)
+            if not judgement.reason:
+                result.status, result.intent = "known", self._clusters[judgement.intent].name
+                result.confidence = float(judgement.confidences[judgement.intent])
                 return result
-        similarity, to_noise = evidence.to_example, evidence.to_noise(calibration.junk_margin)
-        if argmax >= self._known:
-            similarity = float(self.bundle.vectors.centres[argmax] @ embedding)
-            if similarity > to_noise and similarity >= calibration.candidate_threshold:
-                result.status, result.candidate = "candidate", cluster.name
-                result.confidence = float(chances[argmax])
+        may_be_new = cluster.status in ("candidate", "rejected") and choices.allowed is None
+        if may_be_new and result.reason in ("unfamiliar", "negated"):
+            similarity = float(self._centres[head] @ embedding)
+            if similarity < self.calibration.candidate_threshold:
                 return result
-        like_example = evidence.to_out_of_scope >= max(to_noise, similarity)
-        result.reason = "like_out_of_scope_example" if like_example else "unfamiliar"
+            if cluster.status == "rejected":
+                return _without_answer(result, "rejected")
+            result.status, result.candidate, result.reason = "candidate", cluster.name, None
+            result.confidence = min(max(similarity, 0.0), 1.0)
         return result
 
-    def _unreadable(self, text: str, argmax: int, top_k: int) -> Result:
+    def _ranking(self, judgement: Judgement, choices: _Choices) -> list[Ranked]:
+        best = (-judgement.scores).argsort(kind="stable")[: choices.top_k].tolist()
+        return [
+            Ranked(self._clusters[intent].name, float(judgement.confidences[intent]))
+            for intent in best
+            if choices.allowed is None or choices.allowed[intent]
+        ]
+
+    def _unreadable(self, text: str, head: int, choices: _Choices) -> Result:
         """The encoder sees nothing in such a text, so only an example spelled alike can answer."""
-        cluster, intent = self._clusters[argmax].id, self._intent_of_symbols.get(_symbols(text))
+        cluster, intent = self._clusters[head].id, self._intent_of_symbols.get(_symbols(text))
         if intent is None:
             return Result(None, "out_of_scope", 0.0, cluster, reason="unreadable")
-        return Result(intent, "known", 1.0, cluster, [Ranked(intent, 1.0)][:top_k], familiarity=1.0)
+        if choices.allowed is not None and not choices.allowed[self._numbers[intent]]:
+            return Result(None, "out_of_scope", 0.0, cluster, reason="other_intent")
+        ranking = [Ranked(intent, 1.0)][: choices.top_k]
+        return Result(intent, "known", 1.0, cluster, ranking, familiarity=1.0)
+
+    def _nearest_examples(self, embedding: Floats) -> list[NearExample]:
+        similarities, examples = self.bundle.vectors.examples @ embedding, self.bundle.examples
+        return [
+            NearExample(examples[row].text, examples[row].intent, float(similarities[row]))
+            for row in (-similarities).argsort()[:_EXPLAINING_EXAMPLES].tolist()
+        ]
+
+
+def _without_answer(result: Result, reason: Reason) -> Result:
+    return replace(
+        result, intent=None, status="out_of_scope", confidence=0.0, candidate=None, reason=reason
+    )
 
 
 def _intents_by_symbols(bundle: Bundle) -> dict[str, str | None]:
     intents: dict[str, str | None] = {}
     for example in bundle.examples:
-        if not example.text.isascii() and (key := _symbols(example.text)):
+        if not example.text.isascii() and (key := _symbols(unframed(example.text))):
             agreed = intents.get(key, example.intent) == example.intent
             intents[key] = example.intent if agreed else None
     return intents

@@ -35,7 +35,7 @@ class Encoder:
         self, graph: Path, tokenizer: Path, device: Device = "cpu", threads: int | None = None
     ) -> None:
         self.device = device
-        self._vocabulary = Vocabulary.load(tokenizer)
+        self.vocabulary = Vocabulary.load(tokenizer)
         stages = open_stages(graph, device)
         session = stages[-1]
         self.dimensions, self._clusters = (out.shape[1] for out in session.get_outputs())
@@ -73,7 +73,7 @@ class Encoder:
             ids, part = [one.ids for one in encodings], slice(start, start + len(encodings))
             for row, encoding in enumerate(encodings, start):
                 out.truncated[row] = len(texts[row]) > MAX_CHARACTERS or bool(encoding.overflowing)
-            out.readable[part] = [self._vocabulary.can_read(tokens) for tokens in ids]
+            out.readable[part] = [self.vocabulary.can_read(tokens) for tokens in ids]
             self._runner.run(ids, out.embeddings[part], out.logits[part])
             start = part.stop
             progress("Embedding", start, count)
@@ -83,10 +83,10 @@ class Encoder:
         """Chunk by chunk. The next is tokenised while the caller runs this one."""
         if not len(texts):
             return
-        encodings = self._vocabulary.encode(texts[:_CHUNK])
+        encodings = self.vocabulary.encode(texts[:_CHUNK])
         for start in range(_CHUNK, len(texts), _CHUNK):
             with ThreadPoolExecutor(1) as ahead:
-                coming = ahead.submit(self._vocabulary.encode, texts[start : start + _CHUNK])
+                coming = ahead.submit(self.vocabulary.encode, texts[start : start + _CHUNK])
                 yield encodings
             encodings = coming.result()
         yield encodings

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Frozen(BaseModel):
@@ -26,20 +26,27 @@ class Manifest(_Frozen):
 
 
 class Cluster(_Frozen):
-    """One cluster head. Known intents come first in a bundle's table."""
+    """One cluster head. Known intents come first in a bundle's table.
+
+    A rejected or background cluster has no name, and is never given as a candidate.
+    """
 
     id: str
     name: str
-    status: Literal["known", "candidate"]
+    status: Literal["known", "candidate", "rejected", "background"]
     size: int  # training messages that it took
     weak: bool = False  # the proposed name is a poor one
 
 
 class Calibration(_Frozen):
-    """Fitted on labelled rows that the encoder had not seen; see `intentry.detection.scoring`."""
+    """What the head's scores mean; see `intentry.detection.calibration`."""
 
-    temperature: float  # divides the logits, so that confidence matches accuracy
-    threshold: float  # the least familiarity of a known message
-    junk_margin: float  # how much nearer than its intent junk must be, to reject a message
-    candidate_margin: float  # how far a candidate's logit must lead every known intent's
+    thresholds: list[float]  # for each intent, the least score of a known message
+    even_score: float  # where a right answer is as likely as an out-of-scope message
+    slope: float  # of the log-odds between those two
     candidate_threshold: float  # the least similarity of a message to its candidate's centre
+
+    @property
+    def threshold(self) -> float:
+        """The threshold of every intent but the varied ones, whose own is lower."""
+        return max(self.thresholds, default=0.0)

@@ -11,6 +11,7 @@ MAX_TOKENS = 128
 MAX_CHARACTERS = 2000  # cut before tokenising, so that a huge text costs no more than a long one
 _THREADS_PAY_FROM = 256  # texts
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+_COMMON_SHARE = 0.6
 _loaded: WeakValueDictionary[bytes, Vocabulary] = WeakValueDictionary()
 
 
@@ -34,6 +35,11 @@ class Vocabulary:
         if len(cut) < _THREADS_PAY_FROM:
             return [self.tokenizer.encode(text) for text in cut]
         return self.tokenizer.encode_batch_fast(cut)
+
+    def is_common(self, word: str) -> bool:
+        """Whether the word is one token, and an early one: vocabularies are in order of use."""
+        ids = self.tokenizer.encode(word, add_special_tokens=False).ids
+        return len(ids) == 1 and ids[0] < _COMMON_SHARE * self.tokenizer.get_vocab_size(False)
 
     def can_read(self, ids: list[int]) -> bool:
         """False when most of the text is outside the vocabulary."""

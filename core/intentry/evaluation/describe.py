@@ -67,6 +67,9 @@ def describe_evaluation(evaluation: Evaluation) -> Iterator[str]:
     yield f"{counted(evaluation.rows, 'row')}, {evaluation.method}"
     figures = {
         "Accuracy": evaluation.accuracy,
+        "Precision": evaluation.precision,
+        "Coverage": evaluation.coverage,
+        "Mean confidence": evaluation.mean_confidence,
         "Macro F1": evaluation.macro_f1,
         "Top intent right": evaluation.top_intent_accuracy,
         "In scope, rejected": evaluation.in_scope_rejected,

@@ -41,6 +41,9 @@ def score(
         method=method,
         rows=len(answered),
         accuracy=(len(answered) - len(mistakes)) / len(answered),
+        precision=_share(right.tolist()),
+        coverage=len(right) / len(answered),
+        mean_confidence=float(confidence.mean()) if len(right) else None,
         macro_f1=sum(one.f1 for one in by_intent) / len(by_intent),
         weighted_f1=sum(one.f1 * one.support for one in by_intent) / len(answered),
         top_intent_accuracy=_share(

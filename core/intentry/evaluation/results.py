@@ -54,7 +54,10 @@ class Evaluation:
 
     method: str
     rows: int
-    accuracy: float
+    accuracy: float  # overall: on in-scope and out-of-scope rows together
+    precision: float | None  # the share of the intents given that are right
+    coverage: float  # the share of rows that got an intent
+    mean_confidence: float | None  # of those rows
     macro_f1: float
     weighted_f1: float
     top_intent_accuracy: float | None  # the ranking's first intent, on in-scope rows

@@ -123,7 +123,7 @@ async def parse(request: Request, body: rasa.ParseRequest) -> rasa.ParseReply:
     front: FrontProcess = request.app.state.process
     model = front.model(request)
     (result,) = await front.results(request, model, [body.text], rasa.RANKED)
-    return rasa.ParseReply.of(body.text, result, model.detector.bundle.calibration.threshold)
+    return rasa.ParseReply.of(body.text, result, model.detector.calibration.threshold)
 
 
 @router.get("/status", tags=["Rasa"], takes_token=True)

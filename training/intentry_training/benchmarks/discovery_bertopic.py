@@ -1,16 +1,15 @@
 """BERTopic's defaults as a baseline. It runs in its own environment, and is given embeddings."""
 
 import json
-import subprocess
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from intentry.errors import SetupError
+from intentry_training.benchmarks.peers import run_peer
 from intentry_training.settings import DEFAULT_ENCODER
 
 _FIT = """
@@ -20,7 +19,7 @@ texts, embeddings = json.load(open("texts.json")), numpy.load("embeddings.npy")
 start = time.perf_counter(), time.process_time()
 topics, _ = BERTopic().fit_transform(texts, embeddings)
 took = time.perf_counter() - start[0], time.process_time() - start[1]
-json.dump([list(map(int, topics)), *took], open("topics.json", "w"))
+json.dump([list(map(int, topics)), *took], open("found.json", "w"))
 """
 
 
@@ -39,15 +38,8 @@ def run_bertopic(python: Path, texts: Sequence[str]) -> Topics:
     start = time.perf_counter(), time.process_time()
     embeddings = encoder.encode(list(texts))
     embedding = time.perf_counter() - start[0], time.process_time() - start[1]
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "texts.json").write_text(json.dumps(texts), "ascii")
-        np.save(folder / "embeddings.npy", embeddings)
-        command = [str(python.absolute()), "-c", _FIT]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        if done.returncode:
-            cause = (done.stderr.splitlines() or [f"exit status {done.returncode}"])[-1]
-            raise SetupError(f"BERTopic did not run with {python}: {cause}")
-        topics, *rest = json.loads((folder / "topics.json").read_bytes())
+    np.save(saved := BytesIO(), embeddings)
+    files = {"texts.json": json.dumps(texts).encode(), "embeddings.npy": saved.getvalue()}
+    topics, *rest = run_peer("BERTopic", python, _FIT, files)
     clock, cpu = ({"embedding": one, "rest": two} for one, two in zip(embedding, rest, strict=True))
     return Topics(topics, clock, cpu)

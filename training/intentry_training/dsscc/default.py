@@ -74,7 +74,7 @@ class DefaultRecipe:
         return fitted
 
     def finish(self, task: Task, held_out: Ints, fitted: Fitted, progress: Progress) -> Fitted:
-        """Short and at a low rate, so that the calibration still holds."""
+        """Short and at a low rate, so that the held-out rows' scores still hold."""
         task = self._with_names(task)
         if task.has_logs:
             count, embeddings = len(fitted.heads), task.corpus.embed(fitted.layer)

@@ -1,24 +1,23 @@
 """Writes a bundle beside its target and renames it into place."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
 
+from intentry.data.private_files import create_private_folder, make_private
 from intentry.data.records import Example
 from intentry.detection import bundle as layout
+from intentry.detection.head import Head
 from intentry.detection.manifest import Calibration, Cluster, Manifest
 from intentry.errors import InputError
-from intentry_training.settings import TrainSettings
-
-_LIBRARIES = ["intentry", "torch", "transformers", "sentence-transformers", "onnx", "tokenizers"]
 
 
 @contextmanager
@@ -28,7 +27,7 @@ def staging(out: Path) -> Iterator[Path]:
     out.parent.mkdir(parents=True, exist_ok=True)
     work = out.with_name(f".{out.name}.training")
     new, old = work / "new", work / "old"
-    work.mkdir(exist_ok=True)
+    create_private_folder(work)
     lock = FileLock(work / "lock", timeout=0)
     try:
         lock.acquire()
@@ -41,6 +40,7 @@ def staging(out: Path) -> Iterator[Path]:
             shutil.rmtree(left_by_a_killed_run, ignore_errors=True)
         new.mkdir()
         yield new
+        make_private(new)
         _check_replaceable(out)
         if out.exists():
             out.rename(old)
@@ -54,6 +54,7 @@ def staging(out: Path) -> Iterator[Path]:
 def write_tables(
     folder: Path,
     clusters: list[Cluster],
+    head: Head,
     calibration: Calibration,
     examples: Sequence[Example],
     vectors: layout.Vectors,
@@ -63,6 +64,8 @@ def write_tables(
     lines = (json.dumps({"text": e.text, "intent": e.intent}) + "\n" for e in examples)
     (folder / layout.EXAMPLES).write_text("".join(lines), "utf-8")
     np.savez(folder / layout.VECTORS, **vars(vectors))
+    landmarks = head.landmarks.astype(np.int8)
+    np.savez(folder / layout.HEAD, landmarks=landmarks, starts=head.starts, weights=head.weights)
 
 
 def link_namer(folder: Path, cached: Path) -> None:
@@ -71,7 +74,8 @@ def link_namer(folder: Path, cached: Path) -> None:
 
 def write_manifest(
     folder: Path,
-    settings: TrainSettings,
+    settings: dict[str, Any],
+    libraries: dict[str, str],
     fingerprint: str,
     scores: dict[str, float],
     warnings: list[str],
@@ -82,12 +86,13 @@ def write_manifest(
         if path.is_file()
     }
     created = datetime.now(UTC).replace(microsecond=0)
+    digest = hashlib.sha256(json.dumps(files).encode()).hexdigest()
     manifest = Manifest(
-        model_version=f"{created:%Y%m%d-%H%M%S}-{files[layout.GRAPHS['cpu']][:8]}",
+        model_version=f"{created:%Y%m%d-%H%M%S}-{digest[:8]}",
         created=created,
-        encoder=settings.encoder,
-        settings=asdict(settings),
-        libraries={name: version(name) for name in _LIBRARIES},
+        encoder=settings["encoder"],
+        settings=settings,
+        libraries=libraries,
         data_fingerprint=fingerprint,
         scores=scores,
         warnings=warnings,

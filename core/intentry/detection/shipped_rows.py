@@ -1,0 +1,62 @@
+"""Chooses the chatter and the requests on other subjects that one bot should learn.
+
+The bot's own examples win: whatever they resemble is left out.
+"""
+
+import numpy as np
+
+from intentry.detection.chatter import chatter, other_requests
+from intentry.detection.features import Embed, features, likeness
+from intentry.detection.head import CHATTER, STRANGERS
+from intentry.vectors import Floats, Ints
+
+# Likenesses to an example, from which a row may be of that example's intent.
+_SAME_CHATTER, _SAME_REQUEST, _SAME_SUBJECT = 0.56, 0.7, 0.2
+_OF_A_KIND = 0.4  # the likeness from which an example is of its nearest chatter's kind
+_CLAIMING_SHARE, _ADOPTING_SHARE = 0.2, 0.5  # of an intent's examples that are of one kind
+_ONE_MEANING = ("greeting", "farewell", "thanks", "yes", "no")
+_TEMPTING = 0.25  # the likeness under which a request is rejected with no help
+_MOST_REQUESTS = 192
+
+
+def shipped_rows(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Floats, Ints]:
+    """Features and their groups, for a bot whose examples have the features `own`."""
+    talk, talk_groups = _chatter(own, groups, intents, embed)
+    requests = _other_requests(own[groups < intents], embed)
+    request_groups = np.full(len(requests), intents + STRANGERS)
+    return np.concatenate([talk, requests]), np.concatenate([talk_groups, request_groups])
+
+
+def _chatter(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Floats, Ints]:
+    """An intent for a kind of chatter claims all of it, and learns it if it has one meaning."""
+    texts = [text for kind in chatter().values() for text in kind]
+    kinds = np.repeat(np.arange(len(chatter())), [len(kind) for kind in chatter().values()])
+    rows, labels = features(embed(texts), texts), np.full(len(texts), intents + CHATTER)
+    if not intents:
+        return rows, labels
+    kernel = likeness(own, rows)
+    shares = np.zeros((intents + 1, len(chatter())))
+    of_a_kind = (kernel.max(1) >= _OF_A_KIND) / np.bincount(groups)[groups]
+    np.add.at(shares, (groups, kinds[kernel.argmax(1)]), of_a_kind)
+    nearest_group, is_like = groups[kernel.argmax(0)], kernel.max(0) >= _SAME_CHATTER
+    kept = ~is_like
+    for kind, name in enumerate(chatter()):
+        claimants = np.flatnonzero(shares[:intents, kind] >= _CLAIMING_SHARE)
+        kept[kinds == kind] &= not len(claimants)
+        alone = len(claimants) == 1 and shares[claimants[0], kind] >= _ADOPTING_SHARE
+        if alone and name in _ONE_MEANING:
+            adopted = (kinds == kind) & (~is_like | (nearest_group == claimants[0]))
+            kept[adopted], labels[adopted] = True, claimants[0]
+    return rows[kept], labels[kept]
+
+
+def _other_requests(in_scope: Floats, embed: Embed) -> Floats:
+    """Those worded like the examples, such as "cancel my yoga class" beside "cancel my order"."""
+    texts, subjects = zip(*other_requests(), strict=True)
+    distinct, places = np.unique(subjects, return_inverse=True)
+    rows, subject_rows = (features(embed(part), part) for part in (texts, distinct.tolist()))
+    to_row, to_subject = (
+        likeness(part, in_scope).max(1, initial=0) for part in (rows, subject_rows)
+    )
+    usable = (to_row >= _TEMPTING) & (to_row < _SAME_REQUEST) & (to_subject[places] < _SAME_SUBJECT)
+    return rows[usable][np.argsort(-to_row[usable], kind="stable")[:_MOST_REQUESTS]]

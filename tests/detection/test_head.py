@@ -1,0 +1,46 @@
+"""The head and its calibration, on made-up vectors."""
+
+import numpy as np
+import pytest
+
+from intentry.detection.calibration import Outcomes, calibrate, confidences
+from intentry.detection.features import features
+from intentry.detection.head import Regression
+from intentry.vectors import unit
+
+
+def test_leaving_a_row_out_is_the_same_as_fitting_without_it():
+    rng = np.random.default_rng(0)
+    groups = np.repeat([0, 1, 2], 8)
+    embeddings = unit(rng.normal(size=(3, 96))[groups] + rng.normal(size=(24, 96)))
+    rows, trust = features(embeddings, [""] * 24), np.full(24, 8, np.float32)
+    left_out = Regression(rows, groups, trust, np.arange(24), 2).left_out(np.array([3]))
+    others = np.delete(np.arange(24), 3)
+    head = Regression(rows[others], groups[others], trust[1:], np.arange(23), 2).head
+    assert left_out.intents == pytest.approx(head.score(rows[3:4]).intents, abs=1e-3)
+
+
+def outcomes(rng, means, sizes):
+    labels = np.repeat(np.arange(len(means)), sizes)
+    return Outcomes(labels, labels, rng.normal(np.array(means)[labels], 0.08).astype(np.float32))
+
+
+def test_the_reject_share_holds_for_each_intent_beside_a_huge_one():
+    rng, means = np.random.default_rng(0), [0.95, 0.8, 0.8, 0.6]
+    thresholds = calibrate(outcomes(rng, means, [4000, 80, 80, 80]), None, 4, 0.1, 1).thresholds
+    new = outcomes(rng, means, 2000)
+    rejected = np.bincount(new.labels, new.scores < np.array(thresholds)[new.labels]) / 2000
+    assert rejected.max() < 0.17
+    assert rejected[1:].min() > 0.03
+
+
+def test_live_rows_move_the_threshold_and_the_confidence():
+    rng = np.random.default_rng(0)
+    examples, scores = outcomes(rng, [0.6], 50), rng.uniform(0.2, 0.9, 300).astype(np.float32)
+    labels = np.where(rng.random(300) < 1 / (1 + np.exp(-12 * (scores - 0.55))), 0, -1)
+    before = calibrate(examples, None, 1, None, 1)
+    after = calibrate(examples, Outcomes(labels, np.zeros(300, int), scores), 1, None, 1)
+    assert before.threshold < 0.5 < after.threshold < 0.6
+    answered = scores >= after.threshold
+    stated = confidences(scores[answered, None], after).mean()
+    assert stated == pytest.approx(np.mean(labels[answered] == 0), abs=0.05)
