@@ -50,6 +50,24 @@ def test_detect_gives_what_the_library_gives_whatever_shares_the_queue(server, b
     assert statuses == {"known", "candidate", "out_of_scope"}
 
 
+def test_detects_options_give_what_the_library_gives_and_reach_no_other_request(
+    server, bundle_path
+):
+    detector, texts = Detector.load(bundle_path), [PARCEL, *LOG[:12]]
+    asked = [{}, {"intents": ["reset_password"]}, {"min_confidence": 1}, {"explain": True}]
+
+    def gist(result):
+        examples = [example["text"] for example in result["examples"] or ()]
+        return result["intent"], result["reason"], len(result["ranking"]), examples
+
+    with ThreadPoolExecutor(8) as pool:
+        replies = pool.map(lambda it: post(server, "/detect", texts=texts, **it), asked * 2)
+    answers = [list(map(gist, reply["results"])) for reply in replies]
+    expected = [[gist(asdict(one)) for one in detector.detect(texts, **it)] for it in asked]
+    assert answers == expected * 2
+    assert all(answer != answers[0] for answer in answers[1:4])
+
+
 def test_detect_processes_load_no_heavy_library(server):
     def loaded(process):
         paths = " ".join(area.path for area in process.memory_maps())
@@ -164,6 +182,9 @@ def test_half_of_an_emoji_is_refused_clearly(server, path):
         ("/detect", {"message": "hi"}, "message: Extra inputs"),
         ("/detect", {"texts": ["a", 5]}, "texts.1: Input should be a valid string"),
         ("/detect", {"text": "a", "top_k": -1}, "top_k"),
+        ("/detect", {"text": "a", "intents": ["trak_order"]}, "no intent 'trak_order'"),
+        ("/detect", {"text": "a", "intents": []}, "intents: "),
+        ("/detect", {"text": "a", "min_confidence": 80}, "min_confidence: "),
         ("/discover", {"records": [{"txt": "a"}]}, "records.0.text: Field required"),
         ("/name", None, "body: Field required"),
         ("/name", {"texts": []}, "at least 1 item"),

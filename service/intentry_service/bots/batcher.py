@@ -7,8 +7,9 @@ import asyncio
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from intentry.detection.detector import Detector
+from intentry.detection.detector import Detector, Requests
 from intentry.detection.results import Result
 from intentry.devices import Device
 from intentry_service import metrics
@@ -20,12 +21,24 @@ _TURN = {"cpu": 8, "cuda": 256}  # for one bot, and from one request
 _TURNS_FROM_ACCEPT_TO_QUEUE = 4  # of the event loop
 
 
+class Options(NamedTuple):
+    """Keywords of `Detector.detect`. Requests share a batch only if theirs are the same."""
+
+    intents: frozenset[str] | None = None
+    min_confidence: float = 0
+    explain: bool = False
+
+
+DEFAULT_OPTIONS = Options()
+
+
 @dataclass(slots=True)
 class _Request:
     bot: str
     detector: Detector  # fixed on arrival, so that one model answers all of a request
     texts: list[str]
     top_k: int
+    options: Options
     answered: asyncio.Future[list[Result]]
     results: list[Result] = field(default_factory=list)
 
@@ -51,13 +64,20 @@ class Batcher:
         return bool(self._waiting)
 
     async def detect(
-        self, bot: str, detector: Detector, texts: list[str], top_k: int
+        self,
+        bot: str,
+        detector: Detector,
+        texts: list[str],
+        top_k: int,
+        options: Options = DEFAULT_OPTIONS,
     ) -> list[Result]:
         self._arrivals += 1
+        detector.allowed(options.intents)  # an unknown name is this caller's fault, not a batch's
         self._check_room(bot, len(texts))
         if not texts:
             return []
-        request = _Request(bot, detector, texts, top_k, asyncio.get_running_loop().create_future())
+        answered = asyncio.get_running_loop().create_future()
+        request = _Request(bot, detector, texts, top_k, options, answered)
         self._enqueue(request)
         self._waiting += len(texts)
         self._waiting_for[bot] += len(texts)
@@ -97,15 +117,19 @@ class Batcher:
         self._has_work.set()
 
     async def _answer_round(self) -> None:
-        batches: dict[Detector, _Batch] = {}
+        batches: dict[tuple[Detector, Options], _Batch] = {}
         room = _ROUND[self._device]
         while self._queues and room > 0:
             for request, part in self._take_turn():
-                batches.setdefault(request.detector, []).append((request, part))
+                batches.setdefault((request.detector, request.options), []).append((request, part))
                 room -= len(part)
         self._depth.set(self._waiting)
-        for detector, batch in batches.items():
-            await self._answer(detector, batch)
+        if self._device == "cpu":  # a thread would only add two hand-overs
+            outcomes = _detect_all(batches)
+        else:
+            outcomes = await asyncio.to_thread(_detect_all, batches)
+        for batch, outcome in zip(batches.values(), outcomes, strict=True):
+            self._deliver(batch, outcome)
 
     def _take_turn(self) -> _Batch:
         bot = next(iter(self._queues))
@@ -121,22 +145,15 @@ class Batcher:
             self._queues[bot] = queue
         return taken
 
-    async def _answer(self, detector: Detector, batch: _Batch) -> None:
-        texts = [text for _, part in batch for text in part]
-        top_k = max(request.top_k for request, _ in batch)
-        metrics.BATCH_SIZE.observe(len(texts))
-        try:
-            if self._device == "cpu":  # a thread would only add two hand-overs
-                results = iter(detector.detect(texts, top_k))
-            else:
-                results = iter(await asyncio.to_thread(detector.detect, texts, top_k))
-        except Exception as error:
-            self.failing = True
+    def _deliver(self, batch: _Batch, outcome: list[Result] | Exception) -> None:
+        metrics.BATCH_SIZE.observe(sum(len(part) for _, part in batch))
+        self.failing = isinstance(outcome, Exception)
+        if isinstance(outcome, Exception):
             for request, _ in batch:
                 if not request.answered.done():
-                    request.answered.set_exception(error)
+                    request.answered.set_exception(outcome)
             return
-        self.failing = False
+        results = iter(outcome)
         for request, part in batch:
             for _, result in zip(part, results, strict=False):
                 del result.ranking[request.top_k :]
@@ -156,3 +173,25 @@ class Batcher:
             quiet_turns = quiet_turns + 1 if arrivals == self._arrivals else 0
             if quiet_turns == _TURNS_FROM_ACCEPT_TO_QUEUE or time.perf_counter() >= until:
                 return
+
+
+def _detect_all(batches: dict[tuple[Detector, Options], _Batch]) -> list[list[Result] | Exception]:
+    """All are read before any is answered: to alternate would empty the CPU's caches each time."""
+
+    def read(detector: Detector, batch: _Batch) -> Requests | Exception:
+        try:
+            return detector.read([text for _, part in batch for text in part])
+        except Exception as error:
+            return error
+
+    readings = [read(detector, batch) for (detector, _), batch in batches.items()]
+    outcomes: list[list[Result] | Exception] = []
+    for ((detector, options), batch), reading in zip(batches.items(), readings, strict=True):
+        try:
+            if isinstance(reading, Exception):
+                raise reading
+            top_k = max(request.top_k for request, _ in batch)
+            outcomes.append(detector.answer(reading, top_k, **options._asdict()))
+        except Exception as error:
+            outcomes.append(error)
+    return outcomes

@@ -13,7 +13,7 @@ from intentry.detection.results import Result
 from intentry.detection.sessions import encoder_device
 from intentry.detection.tokens import MAX_CHARACTERS
 from intentry_service import metrics
-from intentry_service.bots.batcher import Batcher
+from intentry_service.bots.batcher import DEFAULT_OPTIONS, Batcher, Options
 from intentry_service.bots.served_bots import WARM_UP, ServedBots, ServedModel
 from intentry_service.errors import ApiError, check_count
 from intentry_service.middleware.accounting import Exchange
@@ -68,11 +68,17 @@ class FrontProcess:
         return self._bots.model(Caller.of(request).bot)
 
     async def results(
-        self, request: Request, model: ServedModel, texts: list[str], top_k: int
+        self,
+        request: Request,
+        model: ServedModel,
+        texts: list[str],
+        top_k: int,
+        options: Options = DEFAULT_OPTIONS,
     ) -> list[Result]:
         check_count("texts", len(texts), self._settings.max_texts, "Send them in parts.")
         kept = [text[:_KEPT_CHARACTERS] for text in texts]
-        results = await self._batcher.detect(Caller.of(request).bot, model.detector, kept, top_k)
+        bot = Caller.of(request).bot
+        results = await self._batcher.detect(bot, model.detector, kept, top_k, options)
         model.quality.record(results)
         self._answered += len(results)
         Exchange.of(request.scope).last |= self._should_shed_connection()
@@ -113,7 +119,9 @@ async def detect(request: Request, body: DetectRequest) -> DetectReply:
     front: FrontProcess = request.app.state.process
     texts = body.texts if body.texts is not None else [body.text or ""]
     model = front.model(request)
-    results = await front.results(request, model, texts, body.top_k)
+    intents = frozenset(body.intents) if body.intents else None
+    options = Options(intents, body.min_confidence, body.explain)
+    results = await front.results(request, model, texts, body.top_k, options)
     return DetectReply(model=model.version, results=results)
 
 

@@ -28,6 +28,9 @@ class DetectRequest(Strict):
     text: str | None = None
     texts: Texts | None = None
     top_k: TopK = Field(3, description="How many known intents to rank")
+    intents: Texts | None = Field(None, min_length=1, description="Choose only among these")
+    min_confidence: float = Field(0, ge=0, le=1, description="Give no intent below this")
+    explain: bool = Field(False, description="Add each message's nearest examples")
 
     @model_validator(mode="after")
     def _has_input(self) -> Self:
