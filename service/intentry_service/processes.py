@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from starlette.applications import Starlette
+from threadpoolctl import threadpool_limits
 
 from intentry_service import logs
 from intentry_service.middleware import protocol
@@ -23,6 +24,7 @@ def front_application(settings: Settings, worker_url: str | None) -> Starlette:
     with starting("detect"):
         from intentry_service.routes.detection import FrontProcess
 
+        threadpool_limits(1, "blas")  # once numpy is loaded; there is a process for each core
         return build(FrontProcess(settings, worker_url), settings, lifecycle)
 
 
