@@ -1,9 +1,13 @@
 """Drives jobs and reviews over HTTP."""
 
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from types import SimpleNamespace
 
-from support.server import wait_for
+import httpx
+
+from support.server import PATIENCE, wait_for
 
 DEMO_LOG = Path(str(files("intentry_cli") / "demo_data" / "logs.csv"))
 
@@ -66,3 +70,26 @@ def delete_everything(server):
     for one in ok(server.client.get("/discover/jobs"))["jobs"]:
         ok(server.client.delete(f"/discover/jobs/{one['id']}"))
         server.client.delete(f"/runs/{one['id']}?forget=true").raise_for_status()
+
+
+@contextmanager
+def for_bot(server, name, key=None):
+    """Stands in for the server, with a client for one bot's routes."""
+    headers = {"Authorization": f"Bearer {key}"} if key else server.client.headers
+    url = f"{server.url}/bots/{name}"
+    with httpx.Client(base_url=url, headers=headers, timeout=PATIENCE, trust_env=False) as client:
+        yield SimpleNamespace(client=client, settings=server.settings)
+
+
+def files_with(server, text):
+    """The files of the data folder that hold a text."""
+    paths = filter(Path.is_file, server.settings["data_dir"].rglob("*"))
+    return [path for path in paths if text.encode() in path.read_bytes()]
+
+
+def retrained(server, **body):
+    """The new model's entry in /models."""
+    done = ended(server, ok(server.client.post("/models/jobs", json=body))["id"], "models")
+    assert done["state"] == "done", done
+    listed = ok(server.client.get("/models"))["models"]
+    return next(one for one in listed if one["version"] == done["summary"]["model"])

@@ -45,7 +45,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log_path = self.folder / f"server-{self.port}.log"
         self.settings = {
-            "model": bundle,
+            "model": bundle or "",
             "data_dir": self.folder / "data",
             "workers": 1,
             "worker_niceness": 0,
@@ -59,7 +59,7 @@ class Server:
             **(env or {}),
         }
         intentry = Path(sys.executable).with_name("intentry")
-        self._command = command or [intentry, "serve", bundle, "--port", self.port]
+        self._command = command or [intentry, "serve", *filter(None, [bundle]), "--port", self.port]
         self._cwd = cwd or self.folder
         self._scratch = tempfile.TemporaryDirectory()  # a short path: a Unix socket goes in it
         key = self._variables.get("INTENTRY_ADMIN_KEYS", "").split(",")[0]

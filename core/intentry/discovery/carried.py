@@ -15,11 +15,11 @@ def snapshot_in(bundle: Bundle) -> Snapshot:
     else:
         carried = Snapshot(0, {}, [])
     intents = {one.name: one.id for one in bundle.clusters if one.status == "known"}
-    candidates = {one.id: one for one in carried.candidates if one.rejected} | {
-        one.id: PastCandidate(one.id, one.name, [], 0.0, one.weak)
+    candidates = {
+        one.id: PastCandidate(one.id, one.name, [], 0.0, one.weak, one.status != "candidate")
         for one in bundle.clusters
-        if one.status == "candidate"
-    }
+        if one.status in ("candidate", "rejected")
+    } | {one.id: one for one in carried.candidates if one.rejected}
     unwanted = set(carried.unwanted)
     examples = [one for one in bundle.examples if one.intent or one.text not in unwanted]
     return replace(carried, intents=intents, candidates=[*candidates.values()], examples=examples)

@@ -155,7 +155,8 @@ def _ids_and_names(
         [log.texts[member] for member in evenly(one.group.members, _SHOWN_TO_NAMER)]
         for one in lineages
     ]
-    ids = [new_id([bundle.version, *sample]) for sample in samples]
+    spent = {one.id for one in history} | {one.id for one in bundle.clusters}
+    ids = [new_id([bundle.version, *sample], spent) for sample in samples]
     names: dict[int, Name] = {}
     used, given = set(bundle.intents), set[str]()
     for number in sorted(range(len(lineages)), key=lambda n: not lineages[n].earlier):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -156,9 +156,10 @@ def not_yet_learnt(history: Sequence[PastCandidate], bundle: Bundle) -> list[Pas
     ]
 
 
-def new_id(texts: Sequence[str]) -> str:
-    """Made from the content, so that the same input gives the same ids."""
-    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
+def new_id(texts: Sequence[str], spent: Collection[str] = ()) -> str:
+    """Made from the content, so that the same input gives the same ids, but none in `spent`."""
+    id = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
+    return new_id([id], spent) if id in spent else id
 
 
 def _is_decided(one: PastCandidate) -> bool:

@@ -102,7 +102,8 @@ def _take_rejections(edit: Edit, snapshot: Snapshot) -> None:
     """Those that a model from another server carries."""
     unwanted = set(snapshot.unwanted)
     for one in snapshot.candidates:
-        if one.rejected and one.id not in edit.catalogue.entries | edit.after.entries:
+        is_new = one.id not in edit.catalogue.entries and one.id not in edit.after.entries
+        if one.rejected and one.texts and is_new:
             edit.put(Entry(one.id, one.name, "rejected"))
             for text in one.texts:
                 if not edit.same(edit.catalogue.key_of(text)):

@@ -13,6 +13,7 @@ from intentry.catalogue.items import Change, Entry, Items, Sighting, Utterance
 from intentry_service.store import tables
 
 _AT_ONCE = 5000  # values in one statement
+_FEW = 1024  # utterances, which any query reads quickly
 _FIELDS: dict[type, list[str]] = {
     kind: [one.name for one in fields(kind)] for kind in (Change, Entry, Sighting, Utterance)
 }
@@ -178,8 +179,12 @@ class SqlRecords:
             ),
         )
         self.insert(tables.changes, [_as_dict(change) | {"effective": bool(change.entries)}])
-        last = max([self.last_utterance_id(), *items.utterances])
+        earlier = self.last_utterance_id()
+        last = max([earlier, *items.utterances])
         self.note(revision=change.id, last_utterance=last)
+        if last >= _FEW and last.bit_length() > earlier.bit_length():
+            # Each time it has doubled. With no statistics, SQLite scans the table for a digest.
+            self.connection.exec_driver_sql(f"ANALYZE {tables.utterances.name}")
 
     def _remove_utterances(self, ids: Iterable[int]) -> None:
         for some in batched(ids, _AT_ONCE, strict=False):
