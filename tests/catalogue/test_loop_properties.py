@@ -63,6 +63,7 @@ class Plain:
     intent_of: dict = field(default_factory=dict)  # a group's id -> the name that it teaches
     dropped: dict = field(default_factory=dict)  # key -> the group that it was dropped from
     rejected: set = field(default_factory=set)  # keys
+    unwanted: set = field(default_factory=set)  # those of them that had no intent
 
     @property
     def labels(self):
@@ -158,6 +159,10 @@ class Loop(RuleBasedStateMachine):
         elif kind == "reject":
             action = Reject(candidate=group.id)
             plain.rejected |= keys
+            answered = {
+                review.keys[one] for one in group.kept if review.contents.entries[one].intent
+            }
+            plain.unwanted |= keys - answered
         elif kind == "merge" and other:
             action = Merge(candidate=other.id, others=[group.id])
             if other.intent:
@@ -230,7 +235,8 @@ class Loop(RuleBasedStateMachine):
         expected = set(self.plain.labels.items())
         assert {(masked_key(one.text), one.intent) for one in snapshot.examples} == expected
         assert set(snapshot.intents) == {name for _, name in expected if name}
-        assert {masked_key(text) for text in snapshot.unwanted} <= self.plain.rejected
+        unwanted = {masked_key(text) for text in snapshot.unwanted}
+        assert self.plain.unwanted <= unwanted and unwanted.isdisjoint(self.plain.labels)
 
     @invariant()
     def every_run_shows_what_stands(self):
