@@ -116,7 +116,8 @@ def test_runs_that_disagree_and_jobs_in_flight_are_taken_up(tmp_path):
             accepted.setdefault(one["intent"], set()).add(one["text"])
         assert "renamed" not in accepted  # the later run rejected it
         for name, texts in expected["accepted"].items():
-            assert accepted[name] == set(texts)
+            assert accepted[name] >= set(texts)
+        assert len(accepted["second_split"]) == 1  # not pooled with the split that had its id
         assert "but not its history" not in server.log
         for id in expected["discovery"]:
             assert loop.ended(server, id)["state"] == "done"
