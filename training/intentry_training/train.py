@@ -8,18 +8,20 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from intentry.catalogue.snapshot import Snapshot
 from intentry.clustering.groups import members_of
 from intentry.clustering.neighbours import searching_on
 from intentry.data.records import Example, LogRecord
-from intentry.detection.bundle import GRAPHS, TOKENIZER, Bundle
-from intentry.detection.bundle_writer import link_namer, staging, write_manifest, write_tables
+from intentry.detection.bundle import GRAPHS, SNAPSHOT, TOKENIZER, Bundle
+from intentry.detection.bundle_writer import copy_namer, staging, write_manifest, write_tables
 from intentry.detection.encoder import Encoder
 from intentry.devices import choose_device
+from intentry.discovery.space import Space
 from intentry.errors import InputError
 from intentry.naming.namer import Namer
 from intentry.progress import Progress, silent
 from intentry_training.backbone import load_backbone
-from intentry_training.cluster_table import cluster_table
+from intentry_training.cluster_table import Heritage, cluster_table
 from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.dsscc.default import DefaultRecipe
 from intentry_training.dsscc.hil import HilRecipe
@@ -48,6 +50,7 @@ def train(
     *,
     live: Sequence[Example] = (),
     previous: Bundle | None = None,
+    catalogue: Snapshot | None = None,
     progress: Progress = silent,
     recipe: Recipe | None = None,
     cache: CorpusCache | None = None,
@@ -57,9 +60,14 @@ def train(
     `live` are labelled messages from real traffic: they calibrate the model, and are learnt too.
     Clusters that `previous` has too keep its ids and names. `recipe` stands in for the one that
     the settings name, such as a `HilRecipe` with an expert to ask.
+
+    With `catalogue`, the model learns its examples too, and ids and names come from it alone.
     """
     if Path(settings.encoder).is_dir():  # a retraining starts in another folder
         settings = replace(settings, encoder=str(Path(settings.encoder).absolute()))
+    if catalogue:
+        unwanted = [Example(text, None) for text in catalogue.unwanted]
+        examples = [*examples, *catalogue.examples, *unwanted]
     cuda_found = torch.cuda.is_available()
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with searching_on(settings.device), staging(out) as folder:
@@ -90,10 +98,13 @@ def train(
             corpus.subset(rows).texts
             for rows in members_of(model.clusters, len(model.fitted.heads))
         ]
-        clusters = cluster_table(data.intents, members, namer, previous, progress)
+        heritage, space = Heritage.of(catalogue, previous, data.intents), Space.of(model.vectors)
+        clusters = cluster_table(data.intents, members, namer, space, heritage, progress)
+        if catalogue:
+            catalogue.as_carried().write(folder / SNAPSHOT)
         write_tables(folder, clusters, model.head, model.calibration, data.examples, model.vectors)
         if namer_folder:
-            link_namer(folder, namer_folder)
+            copy_namer(folder, namer_folder)
         scores = model.scores | parity
         libraries = {name: version(name) for name in _LIBRARIES}
         write_manifest(folder, asdict(settings), libraries, data.fingerprint, scores, data.warnings)

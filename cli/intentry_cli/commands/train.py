@@ -46,6 +46,7 @@ def train(
             help="Keep this model's cluster ids and names, and take its settings as defaults.",
         ),
     ] = None,
+    catalogue: Annotated[Path | None, typer.Option(hidden=True)] = None,  # the service's snapshot
     clusters: Annotated[
         int | None, typer.Option(help="Known and new intents together. Estimated if left out.")
     ] = None,
@@ -71,10 +72,11 @@ def train(
     out_of_scope: OutOfScopeLabels = None,
 ) -> None:
     """Train a model on labelled examples, logs, or both."""
+    from intentry.catalogue.snapshot import Snapshot
     from intentry.data.readers import read_examples, read_logs
     from intentry.detection.bundle import Bundle
 
-    if not (labelled or live or logs):
+    if not (labelled or live or logs or catalogue):
         raise InputError("Nothing to train on. Give a file of labelled examples, --logs, or both.")
     earlier = Bundle.open(previous) if previous else None
     given = {"encoder": encoder, "recipe": recipe, "reject_share": reject_share, "seed": seed}
@@ -117,6 +119,7 @@ def train(
             settings,
             live=live_examples,
             previous=earlier,
+            catalogue=Snapshot.read(catalogue) if catalogue else None,
             progress=progress,
         )
     _report(bundle)
@@ -125,7 +128,7 @@ def train(
 def _report(bundle: Bundle) -> None:
     for warning in bundle.manifest.warnings:
         say(f"Warning: {warning}")
-    candidates = bundle.clusters[len(bundle.intents) :]
+    candidates = [one for one in bundle.clusters if one.status == "candidate"]
     say(
         f"Wrote {bundle.path}, model {bundle.version}: {len(bundle.intents)} known intents, "
         f"{len(candidates)} candidates."

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,8 +24,9 @@ CALIBRATION = "calibration.json"
 EXAMPLES = "examples.jsonl"
 VECTORS = "vectors.npz"
 HEAD = "head.npz"
+SNAPSHOT = "catalogue.json"
 NAMER = "namer"
-_TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD)
+_TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD, SNAPSHOT)
 ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, *_TABLES, NAMER}
 _DEFAULT_SHARE_OF_FORMAT_1 = 0.03
 _GIBBERISH_OF_FORMAT_1 = 128  # rows at the start of its junk
@@ -119,15 +119,6 @@ class Bundle:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def link_or_copy(source: str | Path, target: str | Path) -> None:
-    """A hard link where possible, so that many bundles cost one copy of a large file."""
-    Path(target).parent.mkdir(parents=True, exist_ok=True)
-    try:
-        Path(target).hardlink_to(source)
-    except OSError:  # another file system, or one without hard links
-        shutil.copyfile(source, target)
 
 
 def _read_manifest(folder: Path) -> Manifest:

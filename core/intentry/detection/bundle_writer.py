@@ -68,8 +68,9 @@ def write_tables(
     np.savez(folder / layout.HEAD, landmarks=landmarks, starts=head.starts, weights=head.weights)
 
 
-def link_namer(folder: Path, cached: Path) -> None:
-    shutil.copytree(cached, folder / layout.NAMER, copy_function=layout.link_or_copy)
+def copy_namer(folder: Path, source: Path) -> None:
+    """Never a hard link: a write to one bundle would then change the others, and the cache."""
+    source.copy(folder / layout.NAMER)
 
 
 def write_manifest(

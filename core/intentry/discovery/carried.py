@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from intentry.catalogue.snapshot import PastCandidate, Snapshot
-from intentry.detection.bundle import Bundle
-
-SNAPSHOT = "catalogue.json"
+from intentry.detection.bundle import SNAPSHOT, Bundle
 
 
 def snapshot_in(bundle: Bundle) -> Snapshot:

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from intentry.catalogue.snapshot import Snapshot
-from intentry.data.records import Example, LogRecord
-from intentry.data.writers import write_examples, write_logs
+from intentry.data.records import LogRecord
+from intentry.data.writers import write_logs
 from intentry.detection.bundle import Bundle
 from intentry.errors import SetupError
 from intentry.progress import Progress
@@ -27,12 +27,8 @@ def train_in(
 ) -> Bundle:
     """`options` are the command's, such as {"from": ...}. `folder` is made here."""
     folder.mkdir()
-    arguments: list[str | Path] = []
-    if snapshot.examples:
-        with (folder / "examples.jsonl").open("w", encoding="utf-8") as file:
-            unwanted = [Example(text, None) for text in snapshot.unwanted]
-            write_examples(file, snapshot.examples + unwanted, "jsonl")
-        arguments.append(folder / "examples.jsonl")
+    snapshot.write(folder / "snapshot.json")
+    arguments: list[str | Path] = ["--catalogue", folder / "snapshot.json"]
     if unlabelled:
         with (folder / "log.jsonl").open("w", encoding="utf-8") as file:
             write_logs(file, map(LogRecord, unlabelled), "jsonl")

@@ -1,6 +1,7 @@
 """Turns a FlanT5 and its adapter into the int8 CTranslate2 model that bundles carry."""
 
 import hashlib
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,12 +26,21 @@ def prepare_namer(name: str, progress: Progress = silent) -> Path:
     cache = user_cache_path("intentry", ensure_exists=True) / "namers"
     cache.mkdir(exist_ok=True)
     folder = cache / f"{Path(source.base).name}-{_fingerprint(source)}"
+    record = cache / f"{folder.name}.checksums"
     with FileLock(cache / f"{folder.name}.lock"):
-        if not folder.exists():
+        # A bundle's manifest would certify whatever is here, so a changed copy is made again.
+        if not (record.exists() and record.read_text() == _checksums(folder)):
             with TemporaryDirectory(dir=cache) as scratch:
                 _convert(source, Path(scratch) / "model", progress)
+                shutil.rmtree(folder, ignore_errors=True)
                 (Path(scratch) / "model").rename(folder)
+            record.write_text(_checksums(folder))
     return folder
+
+
+def _checksums(folder: Path) -> str:
+    files = sorted(filter(Path.is_file, folder.rglob("*")))
+    return "".join(f"{sha256_of(path)}  {path.relative_to(folder)}\n" for path in files)
 
 
 def _fingerprint(source: models.NamerSource) -> str:
