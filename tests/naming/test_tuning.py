@@ -6,6 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 from intentry.data.records import Example
+from intentry.detection.bundle_writer import copy_namer
 from intentry.errors import InputError, SetupError
 from intentry.naming.generator import Generator
 from intentry.naming.prompts import CHOOSE, NAME_ONE, NAME_SET, naming_prompt
@@ -57,6 +58,11 @@ def test_what_tuning_teaches_reaches_the_served_model(tmp_path, monkeypatch, nam
     assert answers(Generator(folder)) == ["zebra crossing", "lemon tree"]
     assert "lemon tree" not in answers(namer.generator)
     assert convert.prepare_namer(str(tmp_path / "tuned"), stop_after_first_step) == folder
+    copy_namer(tmp_path, folder)
+    assert (tmp_path / "namer/model.bin").stat().st_nlink == 1
+    (folder / "config.json").write_text("{}")
+    with pytest.raises(StopError):  # a damaged cache is made again
+        convert.prepare_namer(str(tmp_path / "tuned"), stop_after_first_step)
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one_does(tmp_path):

@@ -33,7 +33,9 @@ def job(server, id, kind="discover"):
 
 
 def ended(server, id, kind="discover"):
-    wait_for(lambda: job(server, id, kind)["ended"], "the job to end")
+    wait_for(
+        lambda: job(server, id, kind)["ended"], "the job to end", 4 * PATIENCE
+    )  # it may train twice
     return job(server, id, kind)
 
 

@@ -53,6 +53,14 @@ def test_ids_and_names_carry_over_also_to_an_accepted_candidate(examples, logs, 
     assert (before[2].status, after[2].intent) == ("candidate", "refund")
 
 
+def test_a_removed_intent_does_not_come_back_as_a_candidate(examples, logs, quick_train):
+    old = quick_train(examples + [Example(text, "refund") for text in logs[3:6]])
+    new = quick_train(examples, logs, clusters=4, previous=old)
+    assert "refund" not in [cluster.name for cluster in new.clusters]
+    refund, password = Detector(new).detect(["sorry, I want my money back", "reset my password"])
+    assert (refund.status, password.status) == ("out_of_scope", "candidate")
+
+
 def test_an_interrupted_training_leaves_the_old_bundle_whole(examples, quick_train):
     old = quick_train(examples)
 

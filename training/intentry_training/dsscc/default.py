@@ -5,13 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intentry.clustering.count import estimate_count
-from intentry.clustering.geometry import cluster_sums, project, smooth, smoothed, whiten
+from intentry.clustering.geometry import (
+    cluster_centres,
+    cluster_sums,
+    project,
+    smooth,
+    smoothed,
+    whiten,
+)
 from intentry.clustering.groups import members_of
 from intentry.clustering.neighbours import nearest
 from intentry.clustering.partition import partition
 from intentry.naming.style import spoken
 from intentry.progress import Progress, silent
-from intentry.vectors import Floats, Ints, unit
+from intentry.vectors import Floats, Ints, cosine_to_rest
 from intentry_training.backbone import Layer
 from intentry_training.dsscc.learner import Learner, warm_then_decay
 from intentry_training.dsscc.losses import contrastive, labelled_cross_entropy
@@ -127,7 +134,7 @@ class DefaultRecipe:
         if self.whitening:
             points = whiten(embeddings, embeddings, clusters, _SHRINKAGE)
         clusters, neighbours = self._cluster(task, project(points), count, clusters)
-        centres = unit(cluster_sums(embeddings, clusters, count))
+        centres = cluster_centres(embeddings, clusters, count)
         guesses = _surest(embeddings @ centres.T, clusters, trusted_share)
         # Trained toward a cluster, a log's junk would teach the model to answer junk.
         junk = _fits_no_cluster(task.corpus.untrained, clusters, count) & (labels == UNLABELLED)
@@ -191,7 +198,7 @@ def _surest(similarity: Floats, clusters: Ints, share: float) -> Ints:
 def _fits_no_cluster(untrained: Floats, clusters: Ints, count: int) -> np.ndarray:
     """Rows that are under half as similar to the rest of their cluster as the median row is."""
     points = project(untrained)
-    fit = (points * unit(cluster_sums(points, clusters, count)[clusters] - points)).sum(1)
+    fit = cosine_to_rest(points, cluster_sums(points, clusters, count)[clusters])
     return fit < np.median(fit) / 2
 
 
