@@ -68,7 +68,7 @@ def test_only_unusual_words_are_corrected():
         speller.corrected("cancle my oder, rpeair older boot")
         == "cancel my order, repair older boot"
     )
-    assert speller.corrected("orders [phone] Quidditch") == "orders [phone] Quidditch"
+    assert speller.corrected("orders [phone] dont Quidditch") == "orders [phone] dont Quidditch"
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

@@ -77,7 +77,7 @@ def fit_model(
     to_centres = (embeddings[new] * centres[clusters[new]]).sum(1) - _UNSEEN_DISTANCE
     fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if new.any() else 1.0
     outcomes = Outcomes(*map(np.concatenate, zip(*scored, strict=True)))
-    calibration = calibrate(outcomes, scored_live, task.known, reject_share, fringe)
+    calibration = calibrate(outcomes, scored_live, task.known, reject_share, fringe, task.has_logs)
     labels = np.maximum(task.labels[labelled], -1)
     vectors = Vectors(centres, embeddings[labelled], labels, final.strangers.astype(np.int8))
     head, scores = final.head_fit.head, outcomes.scored(calibration)

@@ -76,7 +76,7 @@ class Bundle:
     def read_head(self) -> tuple[Head, Calibration]:
         """Format 1 has none; see `intentry.detection.migration`."""
         with np.load(self.file(HEAD), allow_pickle=False) as arrays:
-            head = Head(arrays["landmarks"].astype(np.float32), arrays["starts"], arrays["weights"])
+            head = Head(arrays["landmarks"], arrays["starts"], arrays["weights"])
         return head, Calibration.model_validate_json(self.file(CALIBRATION).read_bytes())
 
     @cached_property

@@ -64,8 +64,9 @@ def write_tables(
     lines = (json.dumps({"text": e.text, "intent": e.intent}) + "\n" for e in examples)
     (folder / layout.EXAMPLES).write_text("".join(lines), "utf-8")
     np.savez(folder / layout.VECTORS, **vars(vectors))
-    landmarks = head.landmarks.astype(np.int8)
-    np.savez(folder / layout.HEAD, landmarks=landmarks, starts=head.starts, weights=head.weights)
+    np.savez(
+        folder / layout.HEAD, landmarks=head.landmarks, starts=head.starts, weights=head.weights
+    )
 
 
 def copy_namer(folder: Path, source: Path) -> None:

@@ -13,6 +13,7 @@ from intentry.vectors import Floats, Ints, softmax
 
 # Measured on the dev rows of the live-traffic benchmark.
 EVEN_SCORE, _SLOPE = 0.35, 10.0
+_LOG_LIFT = 0.05  # training on a log draws every message toward some cluster
 _TEMPERATURE = 0.07  # between intents
 _MOST_CONFIDENT = 0.99  # people disagree with a label about this often
 
@@ -49,14 +50,16 @@ def calibrate(
     intents: int,
     reject_share: float | None,
     candidate_threshold: float,
+    with_log: bool = False,
 ) -> Calibration:
     """With no `reject_share`, it also rejects what is more likely out of scope than right."""
     usual = _thresholds(examples, intents, _DEFAULT_SHARE)
-    even, slope = float(np.max(usual, initial=EVEN_SCORE)), _SLOPE
+    floor = EVEN_SCORE + _LOG_LIFT * with_log
+    even, slope = float(np.max(usual, initial=floor)), _SLOPE
     if live is not None:
         even, slope = _fit_odds(live, even, slope)
     if reject_share is None:
-        thresholds = np.maximum(usual, EVEN_SCORE if live is None else even)
+        thresholds = np.maximum(usual, floor if live is None else even)
     else:
         thresholds = _thresholds(examples, intents, reject_share)
     return Calibration(

@@ -23,30 +23,31 @@ _LONGEST_WORD = 40  # characters; text without spaces is cut into such words
 _WORD = re.compile(rf"\w{{1,{_LONGEST_WORD}}}|[^\w\s.,!?]")
 _PLAIN = str.maketrans("123456789", "0" * 9, "'’")
 # Features are whole numbers, whose products are exact: no answer depends on its batch.
-_UNIT = 256
+UNIT = 256
+LARGEST = 63  # on CPUs without VNNI, products with eight-bit numbers can overflow
 
 
 def features(embeddings: Floats, texts: Sequence[str]) -> Floats:
-    """(n, d + SPELLING_DIMENSIONS) whole numbers that fit in int8."""
+    """(n, d + SPELLING_DIMENSIONS) whole numbers, up to LARGEST."""
     size = embeddings.shape[1]
     out = np.empty((len(texts), size + SPELLING_DIMENSIONS), np.float32)
-    out[:, :size] = embeddings * (_UNIT * (1 - _SPELLING_SHARE) ** 0.5)
+    out[:, :size] = embeddings * (UNIT * (1 - _SPELLING_SHARE) ** 0.5)
     for row, text in enumerate(texts):
         words = _WORD.findall(text[:MAX_CHARACTERS].casefold().translate(_PLAIN))
         slots = np.frombuffer(b"".join(map(_slots, words)), np.uint16)
         counts = np.bincount(slots, minlength=2 * SPELLING_DIMENSIONS)
         sketch = counts[:SPELLING_DIMENSIONS] - counts[SPELLING_DIMENSIONS:]
         out[row, size:] = sketch * (
-            _UNIT * (_SPELLING_SHARE / (int(sketch.dot(sketch)) or 1)) ** 0.5
+            UNIT * (_SPELLING_SHARE / (int(sketch.dot(sketch)) or 1)) ** 0.5
         )
     np.rint(out, out=out)
-    return np.maximum(np.minimum(out, 127, out=out), -127, out=out)
+    return np.maximum(np.minimum(out, LARGEST, out=out), -LARGEST, out=out)
 
 
 def likeness(rows: Floats, others: Floats) -> Floats:
     """The kernel, (rows, others): a squared cosine, so that only what is near has a say."""
     products = rows @ others.T
-    products *= 1 / _UNIT**2
+    products *= 1 / UNIT**2
     return np.square(products, out=products)
 
 

@@ -4,6 +4,7 @@ An intent's score is the mean of the regression's output and the message's liken
 intent's nearest landmark: 1 for one of its examples, and near 0 for what is unlike them all.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from intentry.detection.features import likeness
+from intentry.detection.kernel import likeness_to
 from intentry.vectors import Floats, Ints
 
 # The groups of negative rows, counted from the end of the intents. Their target is all zeros.
@@ -29,14 +31,18 @@ class Scores(NamedTuple):
 
 @dataclass(frozen=True)
 class Head:
-    landmarks: Floats  # (m, features), group by group
+    landmarks: np.ndarray  # (m, features) int8, group by group
     starts: Ints  # (groups,) each group's first landmark; none is empty
     weights: Floats  # (m, intents)
 
     def score(self, features: Floats) -> Scores:
-        kernel = likeness(features, self.landmarks)
+        kernel = self._kernel(features)
         # Row by row, since a larger product rounds differently.
         return self._scores(kernel, (kernel[:, None] @ self.weights)[:, 0])
+
+    @cached_property
+    def _kernel(self) -> Callable[[Floats], Floats]:
+        return likeness_to(self.landmarks)
 
     def _scores(self, kernel: Floats, outputs: Floats) -> Scores:
         nearest = np.maximum.reduceat(kernel, self.starts, axis=1)
@@ -74,7 +80,7 @@ class Regression:
     @cached_property
     def head(self) -> Head:
         starts = np.flatnonzero(np.diff(self._groups[self._rows], prepend=-1))
-        return Head(self._landmarks, starts, self._weights)
+        return Head(self._landmarks.astype(np.int8), starts, self._weights)
 
     def left_out(self, rows: Ints) -> Scores:
         kernel, targets = likeness(self._features[rows], self._landmarks), self._targets(rows)

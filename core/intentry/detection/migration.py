@@ -19,4 +19,6 @@ def fit_format_1(bundle: Bundle, embed: Embed) -> tuple[Head, Calibration]:
     share = bundle.manifest.settings["reject_share"]
     seen = fit.left_out(example for example in bundle.examples if example.intent)
     unseen = seen._replace(scores=seen.scores - _SEEN_ADVANTAGE)
-    return fit.head, calibrate(unseen, None, len(bundle.intents), share, fringe)
+    known = len(bundle.intents)
+    with_log = len(bundle.clusters) > known or bool(len(vectors.strangers))
+    return fit.head, calibrate(unseen, None, known, share, fringe, with_log)

@@ -38,14 +38,14 @@ def open_stages(graph: Path, device: Device) -> list[onnxruntime.InferenceSessio
     if device != "cpu":
         return [_open_on_gpu(graph)]
     if not _sharing.get():
-        return [_open_on_cpu(graph)]
+        return [open_on_cpu(graph)]
     from intentry.detection.stages import split
 
     sessions = []
     for place, stage in enumerate(split(graph.read_bytes())):
         digest = hashlib.sha256(stage).digest()
         # An arena for each bot's own stage would be larger than its weights.
-        session = _stages[digest] = _stages.get(digest) or _open_on_cpu(stage, arena=not place)
+        session = _stages[digest] = _stages.get(digest) or open_on_cpu(stage, arena=not place)
         sessions.append(session)
     return sessions
 
@@ -56,7 +56,7 @@ def _options() -> onnxruntime.SessionOptions:
     return options
 
 
-def _open_on_cpu(graph: Path | bytes, *, arena: bool = True) -> onnxruntime.InferenceSession:
+def open_on_cpu(graph: Path | bytes, *, arena: bool = True) -> onnxruntime.InferenceSession:
     options = _options()
     options.enable_cpu_mem_arena = arena
     session = onnxruntime.InferenceSession(

@@ -10,9 +10,10 @@ from rapidfuzz.process import extractOne
 
 from intentry.detection.chatter import chatter
 
-_WORD = re.compile(r"(?<![\w'’\[])[^\W\d_]{3,24}(?![\w'’])")
+_WORD = re.compile(r"(?<![\w'’\[])[^\W\d_]{4,24}(?![\w'’])")
 _TWO_SLIPS_FROM = 9  # letters
-_ENDINGS = ("s", "d", "es", "ed")
+_ENDING = re.compile(r"e?[sd]$|e$")
+_CONTRACTION = re.compile(r"(?:do|does|did|ca|wo|is|are|was|were|has|have|had|\w+ould|need)nt")
 
 
 class Speller:
@@ -30,9 +31,7 @@ class Speller:
 
     def _find_meant(self, word: str) -> str | None:
         """People seldom get the first letter wrong, other than by swapping it with the second."""
-        if word in self._counts or self._is_common(word):
-            return None
-        if any(word.removesuffix(ending) in self._counts for ending in _ENDINGS):
+        if word in self._counts or _CONTRACTION.fullmatch(word) or self._is_common(word):
             return None
         swapped = word[1] + word[0] + word[2:]
         if swapped in self._counts:
@@ -40,7 +39,9 @@ class Speller:
         slips = 1 + (len(word) >= _TWO_SLIPS_FROM)
         words = self._by_initial.get(word[0], [])
         found = extractOne(word, words, scorer=OSA.distance, score_cutoff=slips)
-        return found[0] if found else None
+        if not found or _ENDING.sub("", word) == _ENDING.sub("", found[0]) != word:
+            return None  # another form of a word is no typo
+        return found[0]
 
 
 def _counted(texts: Iterable[str]) -> Counter[str]:

@@ -46,7 +46,8 @@ class Verdict:
         respelt = {row: self.speller.corrected(texts[row]) for row in unsure}
         respelt = {row: text for row, text in respelt.items() if text != texts[row]}
         for row, one in zip(respelt, self._read([*respelt.values()], allowed), strict=True):
-            texts[row], judgements[row] = respelt[row], one
+            if one.score > judgements[row].score:  # or the word was a rare one, and no typo
+                texts[row], judgements[row] = respelt[row], one
         return [self._heed_negation(*pair, allowed) for pair in zip(texts, judgements, strict=True)]
 
     def _heed_negation(self, text: str, whole: Judgement, allowed: np.ndarray | None) -> Judgement:
