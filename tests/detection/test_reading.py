@@ -18,6 +18,7 @@ from intentry.detection.spelling import Speller
         ("Do you deliver? Tel: [phone], e-mail: [email]", "Do you deliver?"),
         ("where is order [phone]", "where is order 12345"),
         ("It leaks.\n--\nJo\nPS: can I return it?", "It leaks.\ncan I return it?"),
+        ("Please cancel. Regards Tom Smith, CEO", "Please cancel."),
         ("Is it ready? Disclaimer: views are my own", "Is it ready?"),
     ],
 )
@@ -29,6 +30,7 @@ def test_framing_is_taken_away(text, asked):
     "text",
     [
         *("hi", "thanks a lot", "my number is [phone]", "send it to [email]", "no thanks"),
+        *("I am Locked Out. help", "My Account\nCannot Log In"),
         *("high heels in size 5", "yesterday's order", "how do I say thank you", "okra recipes"),
         *("this email is not the one I use", "Two things:\nmy bill is wrong\nmy app crashes"),
     ],

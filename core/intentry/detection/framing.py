@@ -30,7 +30,8 @@ _OPENING = re.compile(
                | how[ ]are[ ]you (?:[ ]doing)? (?:[ ]today)? [ ]?[?,.!]
                | sorry[ ]to[ ](?:bother|trouble)[ ]you | excuse[ ]me
                | (?:i[ ]have[ ]a|(?:just[ ])?a)? [ ]?(?:quick[ ])?question (?=[:,.])
-               | (?:my[ ]name[ ]is|this[ ]is|i['’]?m|i[ ]am) [ ]{_NAME} (?=[,.])
+               | (?:my[ ]name[ ]is|this[ ]is|i['’]?m|i[ ]am) [ ]{_NAME}
+                 (?= [,.] (?:\s++\S++){{3}} )
                | my[ ]name[ ]is[ ]\w+ (?:[ ]\w+)? (?:[ ]and | (?=[,.]))
                | {_THANKS} | ok(?:ay)? | yes | yeah | um+ | sir
              ) (?: (?<=[?,.!]) | (?={_STOP}) ) {_STOP}*+ )++""",
@@ -38,7 +39,8 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(
     rf"""(?<![\w'’]) (?<!\bsay[ ]) (?<!\bno[ ])
-    (?: {_FAREWELL} (?: {_STOP}{{1,3}} {_NAME} )? | sent[ ]from[ ]my[ ]\w+ (?:[ ]\w+){{0,2}} )
+    (?: {_FAREWELL} (?: {_STOP}{{1,3}} {_NAME} ){{0,3}}+
+      | sent[ ]from[ ]my[ ]\w+ (?:[ ]\w+){{0,2}} )
     [\s,.!:)]*+ $""",
     _FLAGS,
 )
@@ -46,9 +48,10 @@ _CLOSING_REACH = 120  # characters
 
 # A line of one of these kinds ends the message proper, as does a sentence of legal small print.
 _END = re.compile(
-    rf"""^ [ \t]* (?: (?:{_FAREWELL} | best) [,.!]? (?:[ ]{_NAME})? | [-_=*]{{2,}}
-                    | (?:sent[ ]from|get[ ]outlook)[ ].{{1,40}} | on[ ].{{5,120}}[ ]wrote:
-                    | -+[ ]?original[ ]message[ ]?-+ ) [ \t\r]* $
+    rf"""^ [ \t]* (?: (?:{_FAREWELL} | best) (?:[ ]mate)? [,.!]? (?:[ ]{_NAME})?
+                    | [-_=*]{{2,}} | (?:sent[ ]from|get[ ]outlook)[ ].{{1,40}}
+                    | on[ ].{{5,120}}[ ]wrote: | -+[ ]?original[ ]message[ ]?-+ )
+      [ \t\r]* $
     | (?: ^ | (?<=[.?!][ ]) )
       (?: (?:confidentiality|legal|important)[ ]notice | disclaimer | confidential (?=:)
         | (?:please[ ])? (?:consider|think[ ]of)[ ]the[ ]environment
@@ -118,6 +121,8 @@ def _without_details(text: str) -> str:
 def _without_card(text: str) -> str:
     """Drops the last lines while they look like a business card's."""
     lines = [line.strip() for line in text.splitlines() if _WORD.search(line)]
+    if lines and _CARD_LINE.fullmatch(lines[0].rstrip("?!")):  # this person capitalises every word
+        return text
     while len(lines) > 1 and not lines[-1].isupper() and _CARD_LINE.fullmatch(lines[-1]):
         lines.pop()
     return "\n".join(lines)
