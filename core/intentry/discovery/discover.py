@@ -20,6 +20,7 @@ from intentry.discovery.identity import (
     not_yet_learnt,
     with_history,
     with_model_candidates,
+    without_background,
 )
 from intentry.discovery.log import Log, collect
 from intentry.discovery.outcome import Discovery
@@ -103,6 +104,7 @@ def conclude(
     lineages = with_model_candidates(_without_settled(numbers, pins, memory), whole, bundle)
     in_entries = {message: id for message, id in pins.items() if id}
     lineages, rejected = with_history(lineages, memory, whole.embeddings, in_entries)
+    lineages = without_background(lineages, whole, bundle)
     lineages.sort(key=lambda one: -len(one.group.members))  # the largest pick their names first
 
     numbers = np.full(len(log.texts), -1, np.int32)

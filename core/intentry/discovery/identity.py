@@ -12,13 +12,14 @@ from intentry.clustering.groups import Group, evenly, places_by_number
 from intentry.detection.bundle import Bundle
 from intentry.detection.encoder import Encoder
 from intentry.detection.manifest import Cluster
-from intentry.discovery.shards import CANDIDATE, Shard
+from intentry.discovery.shards import CANDIDATE, REASONS, Shard
 from intentry.discovery.space import Space
 from intentry.vectors import Floats, Ints, centre
 
 COMPARED = 200  # of a group's messages
 _SAME = 0.8  # `_likeness` from which two groups are taken for one candidate
 _USUAL_COSINE = 0.4  # between two messages of one intent
+_GROWN = 2  # times a background cluster's share of the log that it was trained on
 _ITSELF = -1  # stands for a group that continues no earlier candidate
 
 
@@ -141,6 +142,30 @@ def with_history(
         else:
             kept.append(Lineage(Group.of(np.concatenate(own), embeddings), None, [past[row]]))
     return kept, np.concatenate(unwanted)
+
+
+def without_background(lineages: list[Lineage], whole: Shard, bundle: Bundle) -> list[Lineage]:
+    """Leave out the new groups that only training has made.
+
+    It draws the messages of a background cluster together, so their cohesion is no sign of an
+    intent. Such a group is proposed once it has grown, unless it is small talk.
+    """
+    rows = [row for row, one in enumerate(bundle.clusters) if one.status == "background"]
+    if not rows:
+        return lineages
+    space = Space.of(bundle.vectors)
+    logged = sum(one.size for one in bundle.clusters) - (bundle.vectors.example_clusters >= 0).sum()
+
+    def is_background(lineage: Lineage) -> bool:
+        answers = whole.answers[lineage.group.members]
+        alike = space(bundle.vectors.centres[rows]) @ space(lineage.group.centre)
+        if lineage.heir_of or alike.max() < _SAME or CANDIDATE in answers["status"]:
+            return False
+        share_then = bundle.clusters[rows[alike.argmax()]].size / logged
+        has_grown = len(answers) / len(whole.answers) >= _GROWN * share_then
+        return not has_grown or bool(np.mean(answers["reason"] == REASONS.index("chatter")) > 0.5)
+
+    return [one for one in lineages if not is_background(one)]
 
 
 def not_yet_learnt(history: Sequence[PastCandidate], bundle: Bundle) -> list[PastCandidate]:
