@@ -50,6 +50,18 @@ Customer = Annotated[
         "the staff, or everyone. Can be repeated.",
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The code page of a file that is not in Unicode."
+    ),
+]
+Mask = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--mask", metavar="NAME=REGEX", help="Mask what this matches too. Can be repeated."
+    ),
+]
 DeviceOption = Annotated[
     DeviceChoice,
     typer.Option("--device", help="Where to compute; auto takes a GPU if there is one."),

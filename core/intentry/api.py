@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from intentry.data.inputs import Examples, Logs, as_examples, as_records, as_texts
+from intentry.data.redaction import masking_with
 from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.detection.results import Ranked, Result
@@ -54,7 +55,8 @@ class Model:
 
     def name(self, texts: Iterable[str]) -> Name:
         """Name the intent that the texts share."""
-        return self._namer.name(as_texts(texts))
+        with masking_with(self.bundle.mask_patterns):
+            return self._namer.name(as_texts(texts))
 
     def classify(
         self, texts: Iterable[str], options: Iterable[str], examples: Examples = ()
@@ -63,7 +65,8 @@ class Model:
         from intentry.naming.classifier import Classifier
 
         classifier = Classifier(self._namer)
-        return classifier.classify(as_texts(texts), as_texts(options), as_examples(examples))
+        with masking_with(self.bundle.mask_patterns):
+            return classifier.classify(as_texts(texts), as_texts(options), as_examples(examples))
 
     def evaluate(self, examples: Examples, progress: Progress = silent) -> Evaluation:
         """Score the model on examples that it was not trained on."""

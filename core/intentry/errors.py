@@ -1,5 +1,9 @@
 """Errors that a user can act on. Each message names the cause and, where there is one, the fix."""
 
+from collections.abc import Iterable
+
+_MOST_CHOICES, _LONGEST_CHOICE = 100, 200
+
 
 class IntentryError(Exception):
     """Shown to users as its message alone, with no traceback."""
@@ -17,6 +21,15 @@ class LimitError(InputError):
     """An input is past a stated limit."""
 
     code = "too_large"
+
+
+class UnclearInputError(InputError):
+    """A file can be read in several ways. An option takes one of `choices`; `code` says which."""
+
+    def __init__(self, message: str, choices: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        usable = (one for one in choices if 0 < len(one) <= _LONGEST_CHOICE)
+        self.choices = list(dict.fromkeys(usable))[:_MOST_CHOICES]
 
 
 class BundleError(IntentryError):

@@ -4,7 +4,7 @@ import errno
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from intentry.errors import (
     BundleError,
@@ -14,6 +14,7 @@ from intentry.errors import (
     LimitError,
     NotFoundError,
     SetupError,
+    UnclearInputError,
 )
 
 _STATUSES = {
@@ -32,6 +33,11 @@ class Problem(BaseModel):
     code: str
     message: str
     request_id: str
+    choices: list[str] | None = Field(
+        default=None,
+        exclude_if=lambda choices: choices is None,
+        description="For a file that can be read in several ways, what its option can take.",
+    )
 
 
 class ErrorReply(BaseModel):
@@ -47,6 +53,7 @@ class ApiError(IntentryError):
         super().__init__(message)
         self.status = status
         self.code = code
+        self.choices: list[str] | None = None
         self.headers = dict(headers or {})
         if status in (429, 503):
             self.headers.setdefault("Retry-After", "1")
@@ -57,7 +64,9 @@ def as_api_error(error: BaseException) -> ApiError:
         return error
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            return ApiError(status, error.code, str(error))
+            reply = ApiError(status, error.code, str(error))
+            reply.choices = error.choices if isinstance(error, UnclearInputError) else None
+            return reply
     if isinstance(error, OSError) and error.errno in _STORAGE_FAULTS:
         message = (
             f"The server cannot use its storage: {error.strerror}. Try again once it is fixed."

@@ -6,9 +6,10 @@ from intentry.catalogue import edits
 from intentry.catalogue.importing import merge_export
 from intentry.catalogue.records import MemoryRecords
 from intentry.catalogue.sameness import masked_key, shape, text_key
-from intentry.catalogue.snapshot import examples_of, take_snapshot
+from intentry.catalogue.snapshot import definitions_of, examples_of, take_snapshot
 from intentry.catalogue.state import Catalogue, Edit
-from intentry.data.records import Example
+from intentry.data.definitions import Definitions
+from intentry.data.records import Annotation, Example
 from intentry.errors import ConflictError, InputError
 
 SHOP = {
@@ -186,3 +187,46 @@ def test_the_same_text():
     assert text_key("Mail ＭＥ,  at jo@example.com!") == text_key("mail me at al@example.org")
     assert len({masked_key(text) for text in ("?", "!", "👍", "👎", "कम", "काम", "1", "2")}) == 8
     assert shape("Order 12?") == shape("order 345") != shape("orders 12")
+
+
+def marked(team):
+    found = examples_of(team.catalogue, team.catalogue.records.utterances())
+    return {one.text: one.annotations for one in found if one.annotations}
+
+
+def test_marks_follow_the_export_unless_it_can_hold_none(team):
+    order, it = (Annotation(9, 14, "thing"),), (Annotation(9, 11, "thing"),)
+
+    def load(marks):
+        rows = [(text, name) for name, texts in SHOP.items() for text in texts]
+        return team.do(merge_export, [Example(*row, "", marks.get(row[0], ())) for row in rows])
+
+    assert load({"track my order": order}).reannotated == 1
+    assert load({}).reannotated == 0
+    team.label("track my order", "cancel")
+    assert marked(team) == {"track my order": order}
+    assert load({"where is it": it}).reannotated == 2
+    assert marked(team) == {"where is it": it}
+    team.catalogue.undo(team.last.id)
+    assert marked(team) == {"track my order": order}
+
+
+def test_marks_move_with_masking_and_tidying():
+    given = Example("  jo@example.com has a saddle", "a", "", (Annotation(23, 29, "part"),))
+    [kept] = edits.masked_examples([given])
+    assert (kept.text, kept.annotations) == ("[email] has a saddle", (Annotation(14, 20, "part"),))
+
+
+def test_a_whole_export_replaces_definitions_and_further_examples_add_to_them(team):
+    rows = [Example(text, name) for name, texts in SHOP.items() for text in texts]
+    responses = {"track": [{"text": "On its way."}]}
+    first = Definitions({"part": {"bell": "bell"}}, responses=responses)
+    assert team.do(merge_export, rows, True, None, first).redefined
+    assert not team.do(merge_export, rows, True, None, Definitions()).redefined
+    team.do(merge_export, rows[:1], False, None, Definitions({"part": {"tyre": "tyre"}}))
+    assert list(definitions_of(team.catalogue).lookups["part"]) == ["bell", "tyre"]
+    team.do(merge_export, rows, True, None, Definitions(patterns={"order": ["BK-[0-9]+"]}))
+    team.do(edits.rename, team.id("track"), "where")
+    assert definitions_of(team.catalogue) == Definitions(
+        patterns={"order": ["BK-[0-9]+"]}, responses={"where": responses["track"]}
+    )

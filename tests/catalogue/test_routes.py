@@ -1,6 +1,7 @@
 """The catalogue's routes and several bots, against one real worker for each database."""
 
 import io
+import zipfile
 
 import pytest
 
@@ -257,3 +258,79 @@ def test_a_burst_of_one_bots_jobs_does_not_starve_the_others(kind):
     assert ahead_of(submit("second")) == ([] if kind == "discover" else ["busy"])
     assert ahead_of(submit("third")).count("busy") <= 1
     assert len({one.lane for one in active if one.bot == "busy"}) == 1
+
+
+MARKED = """\
+nlu:
+- intent: track
+  examples: |
+    - where is it
+    - track my order
+    - where is the [seat](part:saddle) for POL-1234
+- intent: cancel
+  examples: |
+    - stop it
+- lookup: part
+  examples: |
+    - bell
+    - POL-9876
+"""
+
+
+def test_marks_and_definitions_are_masked_exported_and_undone(server, bot):
+    def exported():
+        return bot.client.get("/examples/export?format=rasa").text
+
+    patterns = {"mask_patterns": {"policy": "POL-[0-9]+"}}
+    ok(server.client.patch("/bots/new", json={"settings": patterns}))
+    before = exported()
+    first = ok(bot.client.post("/examples/import", content=MARKED))["change"]
+    after = exported()
+    assert "[seat]" in after and "saddle" in after and "- bell" in after and "POL-" not in after
+    assert ok(bot.client.post("/examples/import", content=after))["change"] is None
+    second = ok(bot.client.post("/examples/import", content=MARKED.replace("bell", "horn")))
+    assert second["change"]["pending"] and "- horn" in exported() and "bell" not in exported()
+    assert refusal(bot.client.post(f"/changes/{first['id']}/undo")) == (409, "conflict")
+    ok(bot.client.post(f"/changes/{second['change']['id']}/undo"))
+
+    relabel = {"examples": [{"text": "where is the seat for POL-5", "intent": "cancel"}]}
+    relabelled = ok(bot.client.post("/examples", json=relabel))
+    assert relabelled["examples"][0]["text"] == "where is the seat for [masked:policy]"
+    ok(bot.client.post(f"/changes/{relabelled['change']['id']}/undo"))
+    assert exported() == after
+    ok(bot.client.post(f"/changes/{first['id']}/undo"))
+    assert exported() == before
+    bad = server.client.patch("/bots/new", json={"settings": {"mask_patterns": {"a": "("}}})
+    assert refusal(bad) == (400, "invalid_input") and "pattern a is not valid" in bad.text
+
+
+def test_an_unclear_upload_offers_choices_and_a_damaged_one_blocks_nothing(server):
+    def job(content, **query):
+        return loop.ended(server, loop.submit(server, content, params=query))
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.write(DEMO_LOG, "log.csv")
+    damaged = job(packed.getvalue()[:100] + packed.getvalue()[110:])
+    assert (damaged["state"], damaged["problem"]) == ("failed", None)
+    assert "damaged" in damaged["error"]
+
+    rows = "Ann,is the café open\nSam,it is\nAnn,thanks\nSam,bye\n"
+    log = f"conversation_id,speaker,text\n{''.join(f'1,{row}\n' for row in rows.splitlines())}"
+    assert job(log.encode("cp1252"))["problem"]["code"] == "unclear_encoding"
+    assert job(log.encode())["problem"] == {"code": "unclear_customer", "choices": ["Ann", "Sam"]}
+    done = job(log.encode("cp1252"), encoding="windows-1252", customer="Ann")
+    assignments = server.client.get(done["results"]["assignments"]).text
+    assert "café" in assignments and "bye" not in assignments
+    unnamed = job(b"alpha,beta\n1,where is it\n2,hello\n", text_column="gamma")
+    assert unnamed["problem"] == {"code": "unclear_column", "choices": ["alpha", "beta"]}
+    wrong = server.client.post("/discover/jobs?encoding=klingon", content=b"hi")
+    assert refusal(wrong) == (400, "invalid_input")
+
+
+def test_an_import_takes_an_encoding_and_offers_columns(bot):
+    content = "text,alpha\ncafé hours,hours\n".encode("cp1252")
+    error = bot.client.post("/examples/import?encoding=cp1252", content=content).json()["error"]
+    assert (error["code"], error["choices"]) == ("unclear_intent_column", ["text", "alpha"])
+    ok(bot.client.post("/examples/import?encoding=cp1252&intent_column=alpha", content=content))
+    assert examples(bot, q="café")["examples"][0]["text"] == "café hours"

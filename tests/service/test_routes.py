@@ -127,7 +127,7 @@ def test_classify(server):
 
 def test_rasa_parse(server):
     reply = post(server, "/model/parse", text=PARCEL, token=None, message_id="b2831e73")
-    assert reply.keys() == {"text", "intent", "entities", "intent_ranking"}
+    assert reply.keys() == {"text", "intent", "entities", "intent_ranking", "response_selector"}
     assert (reply["text"], reply["entities"]) == (PARCEL, [])
     assert reply["intent"] == reply["intent_ranking"][0]
     assert (reply["intent"]["name"], len(reply["intent_ranking"])) == ("track_order", 10)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from intentry.api import Model
-from intentry.data.inputs import Examples, Logs, as_examples, as_records
+from intentry.data.inputs import Examples, Logs, as_examples, as_records, with_definitions
 from intentry.detection.bundle import Bundle
 from intentry.progress import Progress, silent
 from intentry_training.settings import TrainSettings
@@ -28,13 +28,15 @@ def train(
     """
     earlier = Bundle.open(previous) if previous else None
     chosen = TrainSettings.following(earlier, **settings)
-    rows, records = as_examples(examples), None if logs is None else as_records(logs)
+    rows, definitions = with_definitions(examples)
+    records = None if logs is None else as_records(logs)
     bundle = train_bundle(
         rows,
         records,
         Path(out),
         chosen,
         live=as_examples(live),
+        definitions=definitions,
         previous=earlier,
         progress=progress,
     )

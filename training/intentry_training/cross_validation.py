@@ -7,6 +7,7 @@ from pathlib import Path
 
 from intentry.catalogue.sameness import text_key
 from intentry.data.records import Example, LogRecord
+from intentry.data.redaction import MaskPatterns, masking_with
 from intentry.detection.detector import Detector
 from intentry.evaluation.evaluate import answer
 from intentry.evaluation.folds import split_folds
@@ -39,4 +40,5 @@ def cross_validate(
             answered += answer(Detector(bundle, settings.device), test)
     progress("Folds", len(splits), len(splits))
     intents = {example.intent for example in examples if example.intent is not None}
-    return score(answered, intents, f"{len(splits)}-fold cross-validation")
+    with masking_with(MaskPatterns(settings.mask_patterns)):
+        return score(answered, intents, f"{len(splits)}-fold cross-validation")

@@ -1,6 +1,6 @@
 """What a user can choose about training. Importing this loads no heavy library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from intentry.devices import DeviceChoice
@@ -22,13 +22,17 @@ class TrainSettings:
     device: DeviceChoice = "auto"
     reject_share: float | None = None  # of messages like the examples; None suits live traffic
     namer: str | None = "default"  # None leaves FlanT5 out of the bundle
+    mask_patterns: dict[str, str] = field(default_factory=dict)  # name -> regular expression
 
     @classmethod
     def following(cls, previous: Bundle | None, **given: Any) -> TrainSettings:
         """`given`, over the settings of `previous` that do not depend on its data or machine."""
+        from intentry.data.redaction.own_patterns import overlaid
+
         earlier = previous.manifest.settings if previous else {}
         kept = {name: earlier[name] for name in earlier.keys() - {"clusters", "device"}}
-        return cls(**kept | given)
+        patterns = overlaid(kept.get("mask_patterns", {}), given.get("mask_patterns", {}))
+        return cls(**kept | given | {"mask_patterns": patterns})
 
     def __post_init__(self) -> None:
         if self.recipe not in get_args(RecipeName):

@@ -11,9 +11,17 @@ import torch
 from intentry.catalogue.snapshot import Snapshot
 from intentry.clustering.groups import members_of
 from intentry.clustering.neighbours import searching_on
+from intentry.data.definitions import Definitions
 from intentry.data.records import Example, LogRecord
+from intentry.data.redaction import MaskPatterns, masking_with
 from intentry.detection.bundle import GRAPHS, SNAPSHOT, TOKENIZER, Bundle
-from intentry.detection.bundle_writer import copy_namer, staging, write_manifest, write_tables
+from intentry.detection.bundle_writer import (
+    copy_namer,
+    staging,
+    write_entities,
+    write_manifest,
+    write_tables,
+)
 from intentry.detection.encoder import Encoder
 from intentry.devices import choose_device
 from intentry.discovery.space import Space
@@ -49,6 +57,7 @@ def train(
     settings: TrainSettings = _DEFAULTS,
     *,
     live: Sequence[Example] = (),
+    definitions: Definitions | None = None,
     previous: Bundle | None = None,
     catalogue: Snapshot | None = None,
     progress: Progress = silent,
@@ -58,6 +67,7 @@ def train(
     """Train, calibrate and export. A bundle at `out` is replaced only once the new one is whole.
 
     `live` are labelled messages from real traffic: they calibrate the model, and are learnt too.
+    `definitions` are an export's, as `read_examples` gives them.
     Clusters that `previous` has too keep its ids and names. `recipe` stands in for the one that
     the settings name, such as a `HilRecipe` with an expert to ask.
 
@@ -68,9 +78,11 @@ def train(
     if catalogue:
         unwanted = [Example(text, None) for text in catalogue.unwanted]
         examples = [*examples, *catalogue.examples, *unwanted]
+        definitions = catalogue.definitions.updated(definitions or Definitions())
+    patterns = MaskPatterns(settings.mask_patterns)
     cuda_found = torch.cuda.is_available()
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
-    with searching_on(settings.device), staging(out) as folder:
+    with searching_on(settings.device), masking_with(patterns), staging(out) as folder:
         backbone = load_backbone(settings.encoder)
         data = gather([*examples, *live], logs or None, backbone.vocabulary)
         _check_count(settings.clusters, data)
@@ -103,11 +115,13 @@ def train(
         if catalogue:
             catalogue.as_carried().write(folder / SNAPSHOT)
         write_tables(folder, clusters, model.head, model.calibration, data.examples, model.vectors)
+        learnt = Snapshot(0, {}, [], data.examples, definitions=definitions or Definitions())
+        warnings = data.warnings + write_entities(folder, learnt, patterns)
         if namer_folder:
             copy_namer(folder, namer_folder)
         scores = model.scores | parity
         libraries = {name: version(name) for name in _LIBRARIES}
-        write_manifest(folder, asdict(settings), libraries, data.fingerprint, scores, data.warnings)
+        write_manifest(folder, asdict(settings), libraries, data.fingerprint, scores, warnings)
     return Bundle.open(out)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from intentry.catalogue.edits import masked_examples
 from intentry.catalogue.sameness import masked_key, shape, tidy
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
@@ -50,8 +51,11 @@ def gather(
     examples: Sequence[Example], logs: Iterable[LogRecord] | None, vocabulary: Vocabulary
 ) -> TrainingData:
     """The result does not depend on the order of the rows."""
-    masked = [Example(clean(e.text), e.intent, e.location) for e in examples if e.text.strip()]
-    distinct = sorted(set(masked), key=lambda e: (e.intent is not None, e.intent, e.text))
+    masked = masked_examples(one for one in examples if one.text.strip())
+    best_marked_first = sorted(masked, key=lambda e: (-len(e.annotations), repr(e.annotations)))
+    distinct = sorted(
+        set(best_marked_first), key=lambda e: (e.intent is not None, e.intent, e.text)
+    )
     intents = sorted({example.intent for example in distinct if example.intent is not None})
     sample = _sample(logs or (), {shape(example.text) for example in distinct})
     texts = [example.text for example in distinct] + sample

@@ -6,7 +6,13 @@ from typing import Annotated
 
 import typer
 
-from intentry_cli.options import IntentColumn, LabelledArgument, OutOfScopeLabels, TextColumn
+from intentry_cli.options import (
+    Encoding,
+    IntentColumn,
+    LabelledArgument,
+    OutOfScopeLabels,
+    TextColumn,
+)
 from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import DEFAULT_ENCODER
 
@@ -24,12 +30,17 @@ def check(
     text_column: TextColumn = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
+    encoding: Encoding = None,
 ) -> None:
     """Find conflicts, likely wrong labels, overlapping and thin intents in labelled data."""
     from intentry.data.readers import read_examples
 
     examples = read_examples(
-        labelled, text_column=text_column, intent_column=intent_column, out_of_scope=out_of_scope
+        labelled,
+        text_column=text_column,
+        intent_column=intent_column,
+        out_of_scope=out_of_scope,
+        encoding=encoding,
     )
     say(examples.summary())
 

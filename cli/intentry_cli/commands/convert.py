@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from intentry.data.writers import OutputFormat, write_examples, write_logs
-from intentry_cli.options import Customer, IntentColumn, OutOfScopeLabels, TextColumn
+from intentry_cli.options import Customer, Encoding, IntentColumn, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import say
 
 
@@ -20,10 +20,7 @@ def convert(
     customer: Customer = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
-    encoding: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The code page of a file that is not in Unicode."),
-    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write a file's rows, as Intentry reads them, to stdout."""
     from intentry.data.readers import read_examples, read_logs

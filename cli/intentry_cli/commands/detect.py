@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from intentry.errors import InputError
-from intentry_cli.options import Customer, DeviceOption, ModelArgument, TextColumn
+from intentry_cli.options import Customer, DeviceOption, Encoding, ModelArgument, TextColumn
 from intentry_cli.terminal import say
 
 _CHUNK = 2048  # rows read, answered and printed at a time
@@ -31,14 +31,15 @@ def detect(
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
     customer: Customer = None,
+    encoding: Encoding = None,
 ) -> None:
-    """Detect each message's intent. Prints JSON Lines, in the file's order."""
+    """Detect each message's intent and entities. Prints JSON Lines, in the file's order."""
     from pydantic_core import to_json, to_jsonable_python
 
     from intentry.data.readers import read_logs
     from intentry.detection.detector import Detector
 
-    reading = read_logs(file, text_column=text_column, customer=customer)
+    reading = read_logs(file, text_column=text_column, customer=customer, encoding=encoding)
     detector = Detector.load(model, device)
     texts = (record.text for record in reading)
     rows = 0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from intentry.data.private_files import create_private_folder
-from intentry_cli.options import Customer, DeviceOption, ModelArgument, TextColumn
+from intentry_cli.options import Customer, DeviceOption, Encoding, ModelArgument, TextColumn
 from intentry_cli.terminal import progress_display, say
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def discover(
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
     customer: Customer = None,
+    encoding: Encoding = None,
 ) -> None:
     """Find the intents that a model lacks in a log."""
     from intentry.data.readers import read_logs
@@ -50,7 +51,7 @@ def discover(
     from intentry.review.run_folder import read_history, write_run
 
     history = read_history(previous, reject or [])
-    reading = read_logs(logs, text_column=text_column, customer=customer)
+    reading = read_logs(logs, text_column=text_column, customer=customer, encoding=encoding)
     detector = Detector.load(model, device)
     namer = Namer.from_bundle(detector.bundle, detector.encoder, device)
     create_private_folder(out)  # now, so that a bad path fails before the work

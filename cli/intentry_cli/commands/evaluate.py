@@ -11,7 +11,14 @@ from intentry.data.records import Example, LogRecord
 from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 from intentry.evaluation.results import Evaluation, Metric
-from intentry_cli.options import Customer, DeviceOption, IntentColumn, OutOfScopeLabels, TextColumn
+from intentry_cli.options import (
+    Customer,
+    DeviceOption,
+    Encoding,
+    IntentColumn,
+    OutOfScopeLabels,
+    TextColumn,
+)
 from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import TrainSettings
 
@@ -54,6 +61,7 @@ def evaluate(
     customer: Customer = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
+    encoding: Encoding = None,
 ) -> None:
     """Score a model on test examples, or cross-validate on labelled data."""
     from intentry.data.readers import read_examples, read_logs
@@ -63,11 +71,18 @@ def evaluate(
     if not cross_validating and (logs or encoder or seed is not None):
         raise InputError("--logs, --encoder and --seed are for cross-validation. Add --folds.")
     examples = read_examples(
-        paths[-1], text_column=text_column, intent_column=intent_column, out_of_scope=out_of_scope
+        paths[-1],
+        text_column=text_column,
+        intent_column=intent_column,
+        out_of_scope=out_of_scope,
+        encoding=encoding,
     )
     say(examples.summary())
     records: list[LogRecord] = []
-    for log in (read_logs(path, text_column=text_column, customer=customer) for path in logs or []):
+    for log in (
+        read_logs(path, text_column=text_column, customer=customer, encoding=encoding)
+        for path in logs or []
+    ):
         records += log
         say(log.summary())
     create_private_folder(out)  # so that a bad path fails before minutes of training

@@ -8,7 +8,15 @@ import typer
 
 from intentry.data.records import Example, LogRecord
 from intentry.errors import InputError
-from intentry_cli.options import Customer, DeviceOption, IntentColumn, OutOfScopeLabels, TextColumn
+from intentry_cli.options import (
+    Customer,
+    DeviceOption,
+    Encoding,
+    IntentColumn,
+    Mask,
+    OutOfScopeLabels,
+    TextColumn,
+)
 from intentry_cli.terminal import progress_display, say
 from intentry_training.settings import RecipeName, TrainSettings
 
@@ -65,15 +73,19 @@ def train(
         str | None, _setting("namer", "The naming model: small, base, a tuned one's folder, none.")
     ] = None,
     seed: Annotated[int | None, _setting("seed", "The same seed gives the same model.")] = None,
+    mask: Mask = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
     customer: Customer = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
+    encoding: Encoding = None,
 ) -> None:
     """Train a model on labelled examples, logs, or both."""
     from intentry.catalogue.snapshot import Snapshot
+    from intentry.data.definitions import Definitions
     from intentry.data.readers import read_examples, read_logs
+    from intentry.data.redaction.own_patterns import patterns_by_name
     from intentry.detection.bundle import Bundle
 
     if not (labelled or live or logs or catalogue):
@@ -81,26 +93,30 @@ def train(
     earlier = Bundle.open(previous) if previous else None
     given = {"encoder": encoder, "recipe": recipe, "reject_share": reject_share, "seed": seed}
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    chosen["mask_patterns"] = patterns_by_name(mask or ())
     if namer:
         chosen["namer"] = None if namer == "none" else namer
     settings = TrainSettings.following(earlier, clusters=clusters, device=device, **chosen)
 
-    def labelled_rows(path: Path | None) -> list[Example]:
+    def labelled_rows(path: Path | None) -> tuple[list[Example], Definitions]:
         if path is None:
-            return []
+            return [], Definitions()
         reading = read_examples(
             path,
             text_column=text_column,
             intent_column=intent_column,
             out_of_scope=out_of_scope,
+            encoding=encoding,
         )
         rows = list(reading)
         say(reading.summary())
-        return rows
+        return rows, reading.definitions
 
-    examples, live_examples = labelled_rows(labelled), labelled_rows(live)
+    examples, definitions = labelled_rows(labelled)
+    live_examples, _ = labelled_rows(live)
     log_readings = [
-        read_logs(path, text_column=text_column, customer=customer) for path in logs or []
+        read_logs(path, text_column=text_column, customer=customer, encoding=encoding)
+        for path in logs or []
     ]
 
     def records() -> Iterator[LogRecord]:
@@ -118,6 +134,7 @@ def train(
             out,
             settings,
             live=live_examples,
+            definitions=definitions,
             previous=earlier,
             catalogue=Snapshot.read(catalogue) if catalogue else None,
             progress=progress,

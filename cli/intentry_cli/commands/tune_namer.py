@@ -8,7 +8,7 @@ import typer
 
 from intentry.errors import InputError
 from intentry_cli.commands.benchmark import DataFolder
-from intentry_cli.options import DeviceOption, IntentColumn, OutOfScopeLabels, TextColumn
+from intentry_cli.options import DeviceOption, Encoding, IntentColumn, OutOfScopeLabels, TextColumn
 from intentry_cli.terminal import progress_display, say
 from intentry_training.genpint.settings import TuneSettings
 
@@ -50,6 +50,7 @@ def tune_namer(
     text_column: TextColumn = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
+    encoding: Encoding = None,
 ) -> None:
     """Tune FlanT5 to name and choose intents. If interrupted, the same command goes on."""
     from intentry.data.readers import read_examples
@@ -67,6 +68,7 @@ def tune_namer(
             text_column=text_column,
             intent_column=intent_column,
             out_of_scope=out_of_scope,
+            encoding=encoding,
         )
         tuning_tasks = [tasks.own_task(reading)]
         say(reading.summary())

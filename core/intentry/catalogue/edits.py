@@ -12,8 +12,8 @@ from intentry.catalogue.items import Entry, Utterance
 from intentry.catalogue.sameness import tidy
 from intentry.catalogue.state import Edit
 from intentry.data.records import OUT_OF_SCOPE, Example
-from intentry.data.redaction import mask
 from intentry.data.tally import counted
+from intentry.entities import mask_example
 from intentry.errors import InputError, NotFoundError
 
 _NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*$"
@@ -27,10 +27,7 @@ _NAMED_IN_A_SUMMARY = 3
 
 def masked_examples(examples: Iterable[Example]) -> list[Example]:
     """As a catalogue takes them. Do it before a transaction, since it is most of the work."""
-    return [
-        Example(tidy(mask(one.text)), one.intent and one.intent.replace("\0", " "), one.location)
-        for one in examples
-    ]
+    return [_tidied(mask_example(one)) for one in examples]
 
 
 def new_entry_id() -> str:
@@ -130,6 +127,17 @@ def listed(names: Iterable[str]) -> str:
     names = list(names)
     rest = len(names) - _NAMED_IN_A_SUMMARY
     return ", ".join(names[:_NAMED_IN_A_SUMMARY]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _tidied(example: Example) -> Example:
+    text, annotations = tidy(example.text), []
+    shift = example.text.replace("\0", " ").find(text)
+    for one in example.annotations:
+        start, end = max(one.start - shift, 0), min(one.end - shift, len(text))
+        if start < end:
+            annotations.append(replace(one, start=start, end=end))
+    intent = example.intent and example.intent.replace("\0", " ")
+    return Example(text, intent, example.location, tuple(annotations))
 
 
 def _keep_messages(edit: Edit, id: str, *, as_examples: bool) -> None:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from intentry.catalogue.edits import listed, new_entry_id
 from intentry.catalogue.items import Entry, Utterance
 from intentry.catalogue.state import Edit
+from intentry.data.definitions import Definitions
 from intentry.data.records import OUT_OF_SCOPE, Example
 from intentry.data.tally import counted
 
@@ -34,6 +35,8 @@ class ImportReport:
     relabelled: int = 0
     removed: int = 0
     unchanged: int = 0
+    reannotated: int = 0  # examples whose marked entities it has changed
+    redefined: bool = False  # it has changed lists, synonyms, patterns or responses
     new_intents: list[str] = field(default_factory=list)
     removed_intents: list[str] = field(default_factory=list)
     likely_renames: dict[str, str] = field(default_factory=dict)  # removed name -> new name
@@ -44,7 +47,10 @@ class ImportReport:
 
     def summary(self, name: str) -> str:
         counts = {"added": self.added, "relabelled": self.relabelled, "removed": self.removed}
+        counts["reannotated"] = self.reannotated
         parts = [f"{counted(count, 'example')} {what}" for what, count in counts.items() if count]
+        if self.redefined:
+            parts.append("definitions changed")
         if self.new_intents:
             parts.append(f"new: {listed(self.new_intents)}")
         if self.removed_intents:
@@ -59,12 +65,43 @@ def merge_export(
     examples: Sequence[Example],
     whole: bool | None = None,
     ids: Mapping[str, str] | None = None,
+    definitions: Definitions | None = None,
 ) -> ImportReport:
-    """`examples` are masked. `ids` are a model's for its intents, which new entries keep.
+    """All is masked. `ids` are a model's for its intents, which new entries keep.
 
     Unless `whole` says, the file is a whole export if it has most of the last one's texts.
     """
-    return _Import(edit, examples, whole, ids or {}).run()
+    report = _Import(edit, examples, whole, ids or {}).run()
+    report.reannotated = _annotate(edit, examples, report.whole)
+    if definitions:
+        _define(edit, definitions, report.whole)
+    report.redefined = edit.after.definitions is not None
+    return report
+
+
+def _annotate(edit: Edit, examples: Sequence[Example], whole: bool) -> int:
+    """A file that marks no entity at all may have no way to, and so takes no marks away."""
+    marks = {one.text: one.annotations for one in examples if one.annotations}
+    if marks and whole:
+        marks = {one.text: () for one in examples if one.text} | marks
+    changed = 0
+    for text, annotations in marks.items():
+        for one in edit.same(edit.catalogue.key_of(text)):
+            if one.text == text and one.annotations != annotations:
+                is_new = edit.before.utterances.get(one.id, one) is None
+                changed += one.role == "example" and not is_new
+                edit.update(replace(one, annotations=annotations))
+    return changed
+
+
+def _define(edit: Edit, given: Definitions, whole: bool) -> None:
+    """A whole export replaces the entities' definitions if it has any, and so the responses."""
+    _, kept = edit.catalogue.records.definitions()
+    if whole and (given.lookups or given.synonyms or given.patterns):
+        kept = Definitions(responses=kept.responses)
+    if whole and given.responses:
+        kept = replace(kept, responses={})
+    edit.define(kept.updated(given))
 
 
 class _Import:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from intentry.data.definitions import Definitions
+from intentry.data.records import Annotation
+
 Status = Literal["intent", "candidate", "rejected", "merged"]
 Origin = Literal["import", "run", "correction"]
 # A member only shows where a message belongs. An example is learnt, if its entry is an intent.
@@ -41,6 +44,7 @@ class Utterance:
     unanswered: bool = False  # /detect gave it no intent in that run
     imported_as: str | None = None  # its label in the last export that was imported
     change: int = 0  # the last change to it that stands
+    annotations: tuple[Annotation, ...] = ()
 
     @property
     def live(self) -> bool:
@@ -82,3 +86,4 @@ class Items:
 
     entries: dict[str, Entry | None] = field(default_factory=dict)
     utterances: dict[int, Utterance | None] = field(default_factory=dict)
+    definitions: Definitions | None = None  # None leaves them as they are

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from intentry.catalogue.items import Change, Entry, Items, Sighting, Utterance
+from intentry.data.definitions import Definitions
 
 
 class Records(Protocol):
@@ -27,6 +28,9 @@ class Records(Protocol):
         """All of them, or those of these entries."""
 
     def with_keys(self, keys: Collection[str]) -> list[Utterance]: ...
+
+    def definitions(self) -> tuple[int, Definitions]:
+        """The last standing change to them, or 0, and what it made of them."""
 
     def change(self, id: int) -> Change | None: ...
 
@@ -53,6 +57,7 @@ class MemoryRecords:
         self._sightings = {sighting.entry: sighting for sighting in sightings}
         self._utterances: dict[int, Utterance] = {}
         self._last_id = 0
+        self._definitions = {0: Definitions()}  # by the change that made them
         self._changes: list[Change] = []
         self._standing: dict[int, tuple[Items, Collection[int]]] = {}
         self._by_key: dict[str, set[int]] = defaultdict(set)
@@ -79,6 +84,9 @@ class MemoryRecords:
         ids = {id for key in keys for id in self._by_key.get(key, ())}
         return [self._utterances[id] for id in sorted(ids & self._utterances.keys())]
 
+    def definitions(self) -> tuple[int, Definitions]:
+        return next(reversed(self._definitions.items()))
+
     def change(self, id: int) -> Change | None:
         return self._changes[id - 1] if 1 <= id <= len(self._changes) else None
 
@@ -90,6 +98,8 @@ class MemoryRecords:
 
     def commit(self, change: Change, before: Items, after: Items, needs: Collection[int]) -> None:
         self._standing[change.id] = before, needs
+        if after.definitions:
+            self._definitions[change.id] = after.definitions
         self._write(change, after)
 
     def before(self, id: int) -> Items:
@@ -98,6 +108,7 @@ class MemoryRecords:
     def revert(self, undo: Change, before: Items) -> None:
         assert undo.undoes
         del self._standing[undo.undoes]
+        self._definitions.pop(undo.undoes, None)
         self._changes[undo.undoes - 1] = replace(self._changes[undo.undoes - 1], undone_by=undo.id)
         self._write(undo, before)
 

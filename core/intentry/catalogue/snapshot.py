@@ -9,7 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from intentry.catalogue.items import Entry, Utterance
 from intentry.catalogue.state import Catalogue
-from intentry.data.records import OUT_OF_SCOPE, Example
+from intentry.data.definitions import Definitions
+from intentry.data.records import OUT_OF_SCOPE, Annotation, Example
 from intentry.errors import InputError
 
 REMEMBERED = 30  # messages of a candidate, by which it is known again
@@ -40,11 +41,12 @@ class Snapshot:
     examples: list[Example] = field(default_factory=list)
     # Messages of rejected candidates that had no intent. A model learns to give them none.
     unwanted: list[str] = field(default_factory=list)
+    definitions: Definitions = field(default_factory=Definitions)
 
     def as_carried(self) -> Snapshot:
-        """For a bundle, which lists its examples elsewhere and keeps no undecided message."""
+        """For a bundle, which has examples and definitions elsewhere, and no undecided message."""
         candidates = [one if one.rejected else replace(one, texts=[]) for one in self.candidates]
-        return replace(self, candidates=candidates, examples=[])
+        return replace(self, candidates=candidates, examples=[], definitions=Definitions())
 
     def write(self, path: Path) -> None:
         path.write_bytes(_SNAPSHOT.dump_json(self, exclude={"examples": {"__all__": {"location"}}}))
@@ -63,8 +65,24 @@ _SNAPSHOT = TypeAdapter(Snapshot)
 
 def examples_of(catalogue: Catalogue, utterances: Iterable[Utterance]) -> list[Example]:
     """The distinct examples among `utterances`."""
-    rows = dict.fromkeys((one.text, label) for one in utterances if (label := catalogue.label(one)))
-    return [Example(text, None if label == OUT_OF_SCOPE else label) for text, label in rows]
+    rows: dict[tuple[str, str], tuple[Annotation, ...]] = {}
+    for one in utterances:
+        if label := catalogue.label(one):
+            rows[one.text, label] = rows.get((one.text, label)) or one.annotations
+    return [
+        Example(text, None if label == OUT_OF_SCOPE else label, annotations=annotations)
+        for (text, label), annotations in rows.items()
+    ]
+
+
+def definitions_of(catalogue: Catalogue) -> Definitions:
+    """A response follows its intent through renames."""
+    _, definitions = catalogue.records.definitions()
+    today = {one.imported_as: name for name, one in catalogue.intents.items()}
+    given = definitions.responses
+    renamed = {today[name]: some for name, some in given.items() if name in today}
+    others = {name: some for name, some in given.items() if name not in today}
+    return replace(definitions, responses=others | renamed)
 
 
 def take_snapshot(catalogue: Catalogue, utterances: Sequence[Utterance]) -> Snapshot:
@@ -85,7 +103,9 @@ def take_snapshot(catalogue: Catalogue, utterances: Sequence[Utterance]) -> Snap
     ]
     names = {example.intent for example in examples}
     intents = {name: one.id for name, one in catalogue.intents.items() if name in names}
-    return Snapshot(catalogue.revision, intents, candidates, examples, unwanted)
+    return Snapshot(
+        catalogue.revision, intents, candidates, examples, unwanted, definitions_of(catalogue)
+    )
 
 
 def remembered(

@@ -17,6 +17,7 @@ from intentry.catalogue.items import (
 )
 from intentry.catalogue.records import Records
 from intentry.catalogue.sameness import masked_key
+from intentry.data.definitions import Definitions
 from intentry.data.records import OUT_OF_SCOPE
 from intentry.errors import ConflictError, InputError, NotFoundError
 
@@ -167,6 +168,17 @@ class Edit:
         self.needs: set[int] = set()  # earlier changes that must stand while this one does
         self._last_id = catalogue.records.last_utterance_id()
         self._by_key: dict[str, dict[int, Utterance]] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.after.entries or self.after.utterances or self.after.definitions)
+
+    def define(self, definitions: Definitions) -> None:
+        """Replace the catalogue's definitions."""
+        change, earlier = self.catalogue.records.definitions()
+        if definitions != earlier:
+            self.needs.add(change)
+            self.after = replace(self.after, definitions=definitions)
 
     def entry(self, id: str) -> Entry:
         return self.after.entries.get(id) or self.catalogue.entry(id)

@@ -6,11 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from intentry.errors import InputError
+from intentry.errors import InputError, UnclearInputError
 
 Names = list[set[str]]  # in order of preference; two columns of one rank are ambiguous
 
 _COLUMNS_LISTED = 30
+
+
+class UnclearTextColumnError(UnclearInputError):
+    code = "unclear_column"
+
+
+class UnclearIntentColumnError(UnclearInputError):
+    code = "unclear_intent_column"
 
 
 def _ranked(*ranks: str) -> Names:
@@ -157,7 +165,9 @@ def _find(kind: str, usual: Names, choice: str | None, columns: Sequence[str], f
         problem = f"has no {kind} column with a usual name"
     else:
         problem = f"has no column {choice!r}"
-    raise InputError(
+    error = UnclearTextColumnError if kind == "text" else UnclearIntentColumnError
+    raise error(
         f"{file} {problem}. Its columns are {listing(columns) or 'none'}. "
-        f"Choose with --{kind}-column NAME, or by number from 1 if the first row is data."
+        f"Choose with --{kind}-column NAME, or by number from 1 if the first row is data.",
+        columns,
     )

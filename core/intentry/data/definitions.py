@@ -16,6 +16,20 @@ class Definitions:
     patterns: dict[str, list[str]] = field(default_factory=dict)  # entity -> regular expressions
     responses: dict[str, list[Any]] = field(default_factory=dict)  # retrieval intent -> variations
 
+    def updated(self, later: Definitions) -> Definitions:
+        """These, with all that `later` adds or changes."""
+        return Definitions(
+            self.lookups
+            | {name: self.lookups.get(name, {}) | some for name, some in later.lookups.items()},
+            self.synonyms | later.synonyms,
+            self.patterns
+            | {
+                name: list(dict.fromkeys([*self.patterns.get(name, ()), *some]))
+                for name, some in later.patterns.items()
+            },
+            self.responses | later.responses,
+        )
+
     def add_value(self, entity: Any, value: Any, synonyms: Iterable[Any] = ()) -> None:
         if (entity := _text(entity)) and (value := _text(value)):
             lookup = self.lookups.setdefault(entity, {})

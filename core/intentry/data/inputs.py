@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from intentry.data.readers import read_examples, read_logs
+from intentry.data.definitions import Definitions
+from intentry.data.readers import Reading, read_examples, read_logs
 from intentry.data.records import OUT_OF_SCOPE, Example, LogRecord
 from intentry.errors import InputError
 
@@ -15,6 +16,14 @@ def as_examples(examples: Examples) -> list[Example]:
     if isinstance(examples, str | Path):
         return list(read_examples(examples))
     return [_example(item, number) for number, item in enumerate(examples, 1)]
+
+
+def with_definitions(examples: Examples) -> tuple[list[Example], Definitions]:
+    """Only a file, or what `read_examples` gives, has any."""
+    if isinstance(examples, str | Path):
+        examples = read_examples(examples)
+    defined = examples.definitions if isinstance(examples, Reading) else Definitions()
+    return as_examples(examples), defined
 
 
 def as_records(logs: Logs) -> Iterator[LogRecord]:

@@ -58,7 +58,9 @@ def read_examples(
     """
     path, shown = _existing(path, name)
     tally = Tally()
-    finder = TableFinder(Wanted(True, text_column, intent_column), _known(encoding), tally.ignored)
+    finder = TableFinder(
+        Wanted(True, text_column, intent_column), known_encoding(encoding), tally.ignored
+    )
     examples: list[Example] = []
     for table in finder.tables_at(path, shown):
         tally.start(table)
@@ -92,7 +94,7 @@ def read_logs(
     senders, "not:" before each of the staff, or "everyone".
     """
     path, shown = _existing(path, name)
-    encoding = _known(encoding)
+    encoding = known_encoding(encoding)
     tally = Tally()
 
     def stream() -> Iterator[LogRecord]:
@@ -110,7 +112,7 @@ def read_logs(
     return Reading(stream, lambda: tally.summary(shown, labelled=False))
 
 
-def _known(encoding: str | None) -> str | None:
+def known_encoding(encoding: str | None) -> str | None:
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except LookupError:

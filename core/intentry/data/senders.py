@@ -9,7 +9,7 @@ from intentry.data import columns
 from intentry.data.sender_columns import Row, SenderColumns
 from intentry.data.sides import side_of
 from intentry.data.tables.table import Table
-from intentry.errors import InputError
+from intentry.errors import UnclearInputError
 
 EVERYONE = "everyone"
 NOT = "not:"
@@ -20,13 +20,13 @@ _SENDERS_SHOWN = 10
 _VERDICTS_KEPT = 10_000
 
 
-class UnclearCustomerError(InputError):
+class UnclearCustomerError(UnclearInputError):
     """A log has several parties. `senders` counts the rows of the commonest, most first."""
 
     code = "unclear_customer"
 
     def __init__(self, message: str, senders: dict[str, int] | None = None) -> None:
-        super().__init__(message)
+        super().__init__(message, senders or ())
         self.senders = senders or {}
 
 

@@ -9,10 +9,13 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from intentry.data.records import Example
+from intentry.data.definitions import Definitions
+from intentry.data.records import Annotation, Example
+from intentry.data.redaction import MaskPatterns
 from intentry.detection.features import features
 from intentry.detection.head import Head
 from intentry.detection.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest
+from intentry.entities.rules import EntityRules
 from intentry.errors import BundleError
 from intentry.vectors import Floats, Ints
 
@@ -25,8 +28,10 @@ EXAMPLES = "examples.jsonl"
 VECTORS = "vectors.npz"
 HEAD = "head.npz"
 SNAPSHOT = "catalogue.json"
+ENTITY_RULES = "entities.json"
+DEFINITIONS = "definitions.json"
 NAMER = "namer"
-_TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD, SNAPSHOT)
+_TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD, SNAPSHOT, ENTITY_RULES, DEFINITIONS)
 ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, *_TABLES, NAMER}
 _DEFAULT_SHARE_OF_FORMAT_1 = 0.03
 _GIBBERISH_OF_FORMAT_1 = 128  # rows at the start of its junk
@@ -82,9 +87,23 @@ class Bundle:
     @cached_property
     def examples(self) -> list[Example]:
         """The labelled examples, masked, in the order of `vectors.examples`."""
-        return [
-            Example(**json.loads(line)) for line in self.file(EXAMPLES).read_bytes().splitlines()
-        ]
+        return list(map(_example, self.file(EXAMPLES).read_bytes().splitlines()))
+
+    @cached_property
+    def mask_patterns(self) -> MaskPatterns:
+        """The bot's own, as it was trained with them."""
+        return MaskPatterns(self.manifest.settings.get("mask_patterns", {}))
+
+    def read_entity_rules(self) -> EntityRules:
+        """Format 1 has none, and neither has it definitions."""
+        if ENTITY_RULES not in self.manifest.files:
+            return EntityRules()
+        return EntityRules.from_json(self.file(ENTITY_RULES).read_bytes())
+
+    def read_definitions(self) -> Definitions:
+        if DEFINITIONS not in self.manifest.files:
+            return Definitions()
+        return Definitions(**json.loads(self.file(DEFINITIONS).read_bytes()))
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -119,6 +138,12 @@ class Bundle:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _example(line: bytes) -> Example:
+    row = json.loads(line)
+    annotations = tuple(Annotation(**one) for one in row.get("annotations", ()))
+    return Example(row["text"], row["intent"], annotations=annotations)
 
 
 def _read_manifest(folder: Path) -> Manifest:

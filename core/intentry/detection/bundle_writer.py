@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,14 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
+from intentry.catalogue.snapshot import Snapshot
 from intentry.data.private_files import create_private_folder, make_private
 from intentry.data.records import Example
+from intentry.data.redaction import MaskPatterns
 from intentry.detection import bundle as layout
 from intentry.detection.head import Head
 from intentry.detection.manifest import Calibration, Cluster, Manifest
+from intentry.entities import learn_rules, mask_definitions
 from intentry.errors import InputError
 
 
@@ -61,12 +65,20 @@ def write_tables(
 ) -> None:
     (folder / layout.CLUSTERS).write_bytes(layout.CLUSTER_TABLE.dump_json(clusters, indent=1))
     (folder / layout.CALIBRATION).write_text(calibration.model_dump_json(indent=1), "utf-8")
-    lines = (json.dumps({"text": e.text, "intent": e.intent}) + "\n" for e in examples)
-    (folder / layout.EXAMPLES).write_text("".join(lines), "utf-8")
+    (folder / layout.EXAMPLES).write_text("".join(map(_line, examples)), "utf-8")
     np.savez(folder / layout.VECTORS, **vars(vectors))
     np.savez(
         folder / layout.HEAD, landmarks=head.landmarks, starts=head.starts, weights=head.weights
     )
+
+
+def write_entities(folder: Path, snapshot: Snapshot, patterns: MaskPatterns) -> list[str]:
+    """Write the rules for entities, and the definitions with the responses. Returns warnings."""
+    definitions = mask_definitions(snapshot.definitions, patterns)
+    rules = learn_rules(snapshot.examples, definitions, patterns)
+    (folder / layout.ENTITY_RULES).write_text(rules.to_json(), "utf-8")
+    (folder / layout.DEFINITIONS).write_text(json.dumps(vars(definitions)), "utf-8")
+    return rules.warnings
 
 
 def copy_namer(folder: Path, source: Path) -> None:
@@ -101,6 +113,13 @@ def write_manifest(
         files=files,
     )
     (folder / layout.MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+
+
+def _line(example: Example) -> str:
+    row: dict[str, object] = {"text": example.text, "intent": example.intent}
+    if example.annotations:
+        row["annotations"] = list(map(asdict, example.annotations))
+    return json.dumps(row) + "\n"
 
 
 def _restore(old: Path, out: Path) -> None:

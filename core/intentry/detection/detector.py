@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from intentry.data.redaction import mask
+from intentry.data.redaction import PersonalSpan, find_personal_data, mask, redact
 from intentry.detection.bundle import Bundle
 from intentry.detection.encoder import Encoded, Encoder
 from intentry.detection.framing import unframed
@@ -19,6 +19,7 @@ from intentry.detection.spelling import Speller
 from intentry.detection.tokens import MAX_CHARACTERS
 from intentry.detection.verdict import Judgement, Verdict
 from intentry.devices import DeviceChoice
+from intentry.entities import ButtonPayload, EntityExtractor, base_name, parse_payload
 from intentry.errors import InputError
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats
@@ -31,6 +32,8 @@ _NAMES_LISTED = 20
 
 
 class Requests(NamedTuple):
+    originals: Sequence[str]
+    personal: Sequence[list[PersonalSpan]]  # in each of those
     messages: Sequence[str]  # masked
     texts: Sequence[str]  # the request in each message
     encoded: Encoded
@@ -49,10 +52,13 @@ class Detector:
         self, bundle: Bundle, device: DeviceChoice = "auto", threads: int | None = None
     ) -> None:
         self.bundle = bundle
+        self.mask_patterns = bundle.mask_patterns  # the service adds those of the bot's settings
         self.encoder = Encoder.from_bundle(bundle, device, threads)
         self._clusters, self._centres = bundle.clusters, bundle.vectors.centres
         self._numbers = {intent: number for number, intent in enumerate(bundle.intents)}
         self._intent_of_symbols = _intents_by_symbols(bundle)
+        self._extractor = EntityExtractor(bundle.read_entity_rules())
+        self._payload_names = {*bundle.intents, *map(base_name, bundle.intents)}
         embed = self.encoder.embed
         is_old = bundle.manifest.format_version == 1
         head, self.calibration = fit_format_1(bundle, embed) if is_old else bundle.read_head()
@@ -64,6 +70,10 @@ class Detector:
         cls, path: str | Path, device: DeviceChoice = "auto", threads: int | None = None
     ) -> Detector:
         return cls(Bundle.open(path), device, threads)
+
+    def mask(self, text: str) -> str:
+        """As this bot's text is masked, with its own patterns too."""
+        return mask(text, self.mask_patterns)
 
     def detect(
         self,
@@ -93,9 +103,10 @@ class Detector:
 
     def read(self, texts: Sequence[str]) -> Requests:
         """The first half of `detect`, which runs the encoder."""
-        masked = [mask(text) for text in texts]
+        personal = [find_personal_data(text, self.mask_patterns) for text in texts]
+        masked = list(map(redact, texts, personal, strict=True))
         requests = [unframed(text[:_READ_CHARACTERS]) for text in masked]
-        return Requests(masked, requests, self.encoder.encode(requests))
+        return Requests(texts, personal, masked, requests, self.encoder.encode(requests))
 
     def answer(
         self,
@@ -110,10 +121,22 @@ class Detector:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"Expected a least confidence from 0 to 1, but got {min_confidence}.")
         choices = _Choices(top_k, self.allowed(intents), min_confidence, explain)
-        return self._results(*requests, choices)
+        results = self._results(requests.messages, requests.texts, requests.encoded, choices)
+        for row, text in enumerate(requests.originals):
+            result = results[row]
+            if "/" in text and (payload := parse_payload(text, self._payload_names)):
+                results[row] = self._pressed(payload, result, choices)
+            else:
+                result.entities = self._extractor.extract(
+                    text, result.intent, requests.personal[row]
+                )
+        return results
 
     def judge(self, texts: Sequence[str], encoded: Encoded, top_k: int = 3) -> list[Result]:
-        """What `detect` answers, for masked texts that the caller has encoded whole."""
+        """What `detect` answers, for masked texts that the caller has encoded whole.
+
+        It reads no payloads and extracts no entities.
+        """
         requests = [unframed(text[:_READ_CHARACTERS]) for text in texts]
         framed = [row for row, text in enumerate(texts) if requests[row] != text]
         again = self.encoder.encode([requests[row] for row in framed])
@@ -203,6 +226,20 @@ class Detector:
             return Result(None, "out_of_scope", 0.0, cluster, reason="other_intent")
         ranking = [Ranked(intent, 1.0)][: choices.top_k]
         return Result(intent, "known", 1.0, cluster, ranking, familiarity=1.0)
+
+    def _pressed(self, payload: ButtonPayload, as_text: Result, choices: _Choices) -> Result:
+        """A button names its intent, so the verdict on its text does not count."""
+        name, confidence = payload.intent, payload.confidence
+        named = [number for one, number in self._numbers.items() if name in (one, base_name(one))]
+        cluster = self._clusters[self._numbers.get(name, named[0])].id
+        result = Result(name, "known", confidence, cluster, familiarity=1.0)
+        result.entities, result.examples = list(payload.entities), as_text.examples
+        if choices.allowed is not None and not choices.allowed[named].any():
+            return _without_answer(result, "other_intent")
+        result.ranking = [Ranked(name, confidence)][: choices.top_k]
+        if confidence < choices.min_confidence:
+            return _without_answer(result, "low_confidence")
+        return result
 
     def _nearest_examples(self, embedding: Floats) -> list[NearExample]:
         similarities, examples = self.bundle.vectors.examples @ embedding, self.bundle.examples

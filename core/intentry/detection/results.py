@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from intentry.entities.extractor import Entity
+
 Status = Literal["known", "candidate", "out_of_scope"]
 # Runs store a reason as its place here, so a new one goes last.
 Reason = Literal[
@@ -32,8 +34,8 @@ class NearExample:
 
 
 @dataclass(slots=True)
-class Result:
-    """One message's answer. `intent` is None unless `status` is "known"."""
+class IntentResult:
+    """What a message means. `intent` is None unless `status` is "known"."""
 
     intent: str | None
     status: Status
@@ -45,3 +47,10 @@ class Result:
     familiarity: float = 0.0  # the likeliest known intent's score, which must reach a threshold
     truncated: bool = False  # only the start of the text was read
     examples: list[NearExample] | None = None  # the nearest, when an explanation was asked for
+
+
+@dataclass(slots=True)
+class Result(IntentResult):
+    """One message's answer. The entities are the caller's own words, and must not be stored."""
+
+    entities: list[Entity] = field(default_factory=list)

@@ -20,4 +20,10 @@ def snapshot_in(bundle: Bundle) -> Snapshot:
     } | {one.id: one for one in carried.candidates if one.rejected}
     unwanted = set(carried.unwanted)
     examples = [one for one in bundle.examples if one.intent or one.text not in unwanted]
-    return replace(carried, intents=intents, candidates=[*candidates.values()], examples=examples)
+    return replace(
+        carried,
+        intents=intents,
+        candidates=[*candidates.values()],
+        examples=examples,
+        definitions=bundle.read_definitions(),
+    )

@@ -9,6 +9,7 @@ from intentry.catalogue.snapshot import PastCandidate
 from intentry.clustering.groups import evenly, places_by_number
 from intentry.clustering.neighbours import searching_on
 from intentry.data.records import LogRecord
+from intentry.data.redaction import masking_with
 from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.devices import DeviceChoice
@@ -59,7 +60,8 @@ def discover(
     progress: Progress = silent,
 ) -> Discovery:
     """All three stages: `collect`, `embed_shard` and `conclude`."""
-    log = collect(records, progress)
+    with masking_with(detector.mask_patterns):
+        log = collect(records, progress)
 
     def shards() -> Iterable[Shard]:
         for part in shard_slices(len(log.texts)):

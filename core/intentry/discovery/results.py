@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from intentry.catalogue.snapshot import PastCandidate
-from intentry.detection.results import Result
+from intentry.detection.results import IntentResult
 
 Trend = Literal["new", "growing", "steady", "merged"]
 
@@ -96,7 +96,7 @@ class NearCluster:
 
 
 @dataclass(slots=True)
-class Assignment(Result):
+class Assignment(IntentResult):
     """A row's result. In a candidate, `cluster` is its id and `confidence` the cosine to it."""
 
     nearest: list[NearCluster] = field(default_factory=list)

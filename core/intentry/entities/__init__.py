@@ -3,7 +3,7 @@
 from intentry.entities.extractor import Entity, EntityExtractor
 from intentry.entities.learning import learn_rules
 from intentry.entities.masking import mask_definitions, mask_example
-from intentry.entities.payloads import ButtonPayload, parse_payload
+from intentry.entities.payloads import ButtonPayload, base_name, parse_payload
 from intentry.entities.rules import EntityRules
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Entity",
     "EntityExtractor",
     "EntityRules",
+    "base_name",
     "learn_rules",
     "mask_definitions",
     "mask_example",

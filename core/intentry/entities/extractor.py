@@ -1,5 +1,6 @@
 """Applies a bot's rules to a message."""
 
+import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from intentry.entities.rules import EntityRules
 _BUILT_IN = {"email": "email", "phone": "phone-number"}  # Duckling's names, which Rasa's bots use
 # What each character of a message has been taken for. Listed digits are still a number.
 _FREE, _WORDS, _DIGITS = b"\0", b"\1", b"\2"
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +52,13 @@ class EntityExtractor:
         `personal` is the text's `find_personal_data`, if the caller has it. The values are not
         masked, so they go back to the caller and nowhere else.
         """
-        tokens = tokens_of(text if self._entities_of or self._rules.cues else "")
         spans = find_personal_data(text) if personal is None else personal
-        found = [*self._personal(text, tokens, intent, spans), *self._matches(text, tokens, intent)]
+        matches = list(self._patterns.find(text))
+        if not (spans or matches or _DIGIT.search(text) or self._phrases.may_find(text)):
+            return []  # as most messages do
+        tokens = tokens_of(text if self._entities_of or self._rules.cues else "")
+        found = [*self._personal(text, tokens, intent, spans)]
+        found += self._matches(text, tokens, intent, matches)
         taken = bytearray(len(text))
         for start, end in [span[:2] for span in spans] + [(one.start, one.end) for one in found]:
             taken[start:end] = _WORDS * (end - start)
@@ -85,12 +91,12 @@ class EntityExtractor:
             if kind in _BUILT_IN:
                 yield Entity(_BUILT_IN[kind], value, start, end)
 
-    def _matches(self, text: str, tokens: Tokens, intent: str | None) -> Iterator[Entity]:
+    def _matches(
+        self, text: str, tokens: Tokens, intent: str | None, matches: list[tuple[int, int, str]]
+    ) -> Iterator[Entity]:
         """Five digits out of seven are no postcode, so a match has to be of whole words."""
         reached: dict[str, int] = {}
-        for start, end, entity in sorted(
-            self._patterns.find(text), key=lambda one: (one[0], -one[1])
-        ):
+        for start, end, entity in sorted(matches, key=lambda one: (one[0], -one[1])):
             tokens = tokens if tokens.words else tokens_of(text)
             if start >= reached.get(entity, 0) and not (
                 _splits(tokens, start) or _splits(tokens, end)

@@ -6,7 +6,7 @@ from functools import partial
 
 from intentry.data.definitions import Definitions
 from intentry.data.records import Annotation, Example
-from intentry.data.redaction import MaskPatterns, PersonalSpan, find_personal_data, mask
+from intentry.data.redaction import MaskPatterns, PersonalSpan, find_personal_data, redact
 
 _NOT_LITERAL = re.compile(r"\[[^\]]*\]|\{[\d,]*\}|\\[A-Za-z]")
 
@@ -28,7 +28,7 @@ def mask_example(example: Example, patterns: MaskPatterns | None = None) -> Exam
             value=value,
         )
 
-    text = mask(example.text, patterns) if spans else example.text
+    text = redact(example.text, spans)
     return replace(
         example, text=text, annotations=tuple(dict.fromkeys(map(moved, example.annotations)))
     )

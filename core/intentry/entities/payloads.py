@@ -48,3 +48,9 @@ def _entities(found: re.Match[str]) -> tuple[Entity, ...]:
         for entity, value in values.items()
         for one in (value if isinstance(value, list) else [value])
     )
+
+
+def base_name(intent: str) -> str:
+    """Rasa knows the retrieval intent `faq/hours` as `faq`. Any other name is its own base."""
+    base, _, key = intent.partition("/")
+    return base if base and key else intent

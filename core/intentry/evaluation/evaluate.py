@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from intentry.catalogue.sameness import text_key
 from intentry.data.records import Example
+from intentry.data.redaction import masking_with
 from intentry.data.tally import counted
 from intentry.detection.detector import Detector
 from intentry.detection.results import Result
@@ -20,6 +21,11 @@ def evaluate(
     detector: Detector, examples: Sequence[Example], progress: Progress = silent
 ) -> Evaluation:
     """Score `detector` on examples that it was not trained on."""
+    with masking_with(detector.bundle.mask_patterns):
+        return _evaluate(detector, examples, progress)
+
+
+def _evaluate(detector: Detector, examples: Sequence[Example], progress: Progress) -> Evaluation:
     bundle = detector.bundle
     trained = {(text_key(one.text), one.intent) for one in bundle.examples}
     sizes = Counter(intent for _, intent in trained)

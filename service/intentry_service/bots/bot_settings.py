@@ -2,7 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+
+from intentry.data.redaction.own_patterns import overlaid
+from intentry.errors import InputError
 
 # Never a folder: an admin of one bot must not make the worker read its own files.
 _HUB_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9][A-Za-z0-9_.-]*$"
@@ -31,6 +34,23 @@ class BotSettings(BaseModel):
         lt=1,
         description="For the next training: the share of in-scope messages to give no intent.",
     )
+    mask_patterns: dict[str, str] | None = Field(
+        default=None,
+        description="Regular expressions by name, whose matches are masked too. They add to the "
+        'served model\'s own, and "" removes one of those.',
+    )
+
+    @field_validator("mask_patterns")
+    @classmethod
+    def _check_patterns(cls, patterns: dict[str, str] | None) -> dict[str, str] | None:
+        try:
+            overlaid({}, patterns or {})
+        except InputError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+        return patterns
 
     def for_training(self) -> dict[str, object]:
-        return self.model_dump(include={"encoder", "namer", "reject_share"}, exclude_none=True)
+        options = self.model_dump(include={"encoder", "namer", "reject_share"}, exclude_none=True)
+        if self.mask_patterns:
+            options["mask"] = [f"{name}={one}" for name, one in self.mask_patterns.items()]
+        return options

@@ -9,8 +9,11 @@ from intentry.catalogue.importing import ImportReport, merge_export
 from intentry.catalogue.items import Change, Entry, Sighting
 from intentry.catalogue.snapshot import Snapshot
 from intentry.catalogue.state import Edit
+from intentry.data.definitions import Definitions
 from intentry.data.records import Example
+from intentry.data.redaction import masking_with
 from intentry.discovery.carried import snapshot_in
+from intentry.entities import mask_definitions
 from intentry.errors import BundleError
 from intentry_service.bots.registry import Registry, check_detection_files
 from intentry_service.store.browsing import StoredCatalogue
@@ -42,21 +45,22 @@ class Catalogues:
         examples: Sequence[Example],
         name: str,
         *,
+        definitions: Definitions | None = None,
         whole: bool | None = None,
         preview: bool = False,
         reviewer: str | None = None,
     ) -> tuple[ImportReport, Change | None]:
         """The change is None for a preview, and for a file that changes nothing."""
-        examples = masked_examples(examples)
+        examples, definitions = self._masked(examples, definitions or Definitions())
         with self.reading() as catalogue:  # a large file would hold up every other writer
             edit = Edit(catalogue)
-            report = merge_export(edit, examples, whole)
-        if preview or not (edit.after.entries or edit.after.utterances):
+            report = merge_export(edit, examples, whole, definitions=definitions)
+        if preview or edit.is_empty:
             return report, None
         with self.editing() as catalogue:
             if catalogue.revision + 1 != edit.number:
                 edit = Edit(catalogue)
-                report = merge_export(edit, examples, whole)
+                report = merge_export(edit, examples, whole, definitions=definitions)
             return report, catalogue.commit(edit, "import", report.summary(name), reviewer)
 
     def follow_base(self) -> None:
@@ -78,15 +82,21 @@ class Catalogues:
                 self._import_base(base.version, snapshot_in(base))
             self._base_seen = base.version
 
+    def _masked(
+        self, examples: Sequence[Example], definitions: Definitions
+    ) -> tuple[list[Example], Definitions]:
+        with masking_with(self._registry.mask_patterns()):
+            return masked_examples(examples), mask_definitions(definitions)
+
     def _import_base(self, version: str, snapshot: Snapshot) -> None:
-        examples = masked_examples(snapshot.examples)
+        examples, definitions = self._masked(snapshot.examples, snapshot.definitions)
         with self._database.writing() as connection:
             records = SqlRecords(connection, self._registry.bot)
             if records.base() == version:  # another worker was first
                 return
             catalogue = StoredCatalogue(records)
             edit = Edit(catalogue)
-            report = merge_export(edit, examples, True, snapshot.intents)
+            report = merge_export(edit, examples, True, snapshot.intents, definitions)
             _take_rejections(edit, snapshot)
             catalogue.commit(edit, "base_model", report.summary(f"the model {version}"))
             proposed = [

@@ -1,5 +1,10 @@
 """All that the worker keeps for one bot. Nothing here reaches another bot's rows or files."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+
+from intentry.data.redaction import mask, masking_with
 from intentry_service.bots.catalogues import Catalogues
 from intentry_service.bots.promotions import Models
 from intentry_service.bots.registry import Registry
@@ -15,3 +20,12 @@ class ManagedBot:
         self.catalogue = Catalogues(database, registry)
         self.runs = Runs(database, storage, registry.bot)
         self.models = Models(database, registry)
+
+    @property
+    def mask(self) -> Callable[[str], str]:
+        """This bot's mask function. Getting it reads storage, so get it once for many texts."""
+        return partial(mask, patterns=self.registry.mask_patterns())
+
+    def masking(self) -> AbstractContextManager[None]:
+        """A block in which all masking is this bot's."""
+        return masking_with(self.registry.mask_patterns())

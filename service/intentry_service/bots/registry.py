@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from intentry.data.redaction.own_patterns import MaskPatterns, overlaid
 from intentry.detection.bundle import MANIFEST, NAMER, Bundle
 from intentry.errors import BundleError, InputError
 from intentry_service.bots.bot_settings import BotSettings
@@ -198,6 +199,13 @@ class Registry:
             return BotSettings.model_validate_json(self._storage.read(_settings_key(self.bot)))
         except FileNotFoundError:
             return BotSettings()
+
+    def mask_patterns(self, model: Bundle | None = None) -> MaskPatterns:
+        """The settings' patterns, over those of `model` or else of the served one."""
+        with suppress(NoModel, BundleError):
+            model = model or self.wanted()
+        trained = model.mask_patterns.to_dict() if model else {}
+        return MaskPatterns(overlaid(trained, self.settings().mask_patterns or {}))
 
     def configure(self, settings: BotSettings) -> None:
         content = settings.model_dump_json(exclude_none=True)

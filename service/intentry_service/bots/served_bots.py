@@ -5,10 +5,12 @@ import threading
 import time
 from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.detection.sessions import sharing_weights
+from intentry.entities import base_name
 from intentry.errors import IntentryError
 from intentry_service import metrics
 from intentry_service.bots.loaded_model import announce, return_freed_memory
@@ -26,6 +28,8 @@ _SECONDS_BEFORE_RETRY = 30
 class ServedModel:
     detector: Detector
     quality: Quality
+    retrieval_intents: list[str]  # their base names
+    responses: dict[str, list[Any]]  # by their full names
 
     @property
     def version(self) -> str:
@@ -46,6 +50,9 @@ class ServedBot:
     def refresh(self, *, share_weights: bool) -> None:
         """Swap if another model is wanted. If that one will not load, keep the current one."""
         try:
+            if self.model:  # new settings hold at once, even if a new model is refused
+                detector = self.model.detector
+                detector.mask_patterns = self._registry.mask_patterns(detector.bundle)
             wanted = self._registry.wanted()
             if not self.model or wanted.version != self.model.version:
                 if time.monotonic() < self._retry_at.get(wanted.version, 0):
@@ -70,10 +77,13 @@ class ServedBot:
 
     def _load(self, bundle: Bundle) -> ServedModel:
         detector = Detector(bundle, self._device, threads=1)  # there is a process for each core
+        detector.mask_patterns = self._registry.mask_patterns(bundle)
         detector.encoder.prepare_for_requests()
         detector.detect(WARM_UP)
         announce(bundle, bot=self.name, detection=detector.encoder.device)
-        return ServedModel(detector, Quality(self.name, bundle.clusters))
+        retrieval = sorted({base for name in bundle.intents if (base := base_name(name)) != name})
+        responses = bundle.read_definitions().responses if retrieval else {}
+        return ServedModel(detector, Quality(self.name, bundle.clusters), retrieval, responses)
 
     def _swap(self, model: ServedModel | None) -> None:
         earlier, self.model = self.model, model

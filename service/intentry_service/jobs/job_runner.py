@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-from intentry.data.redaction import mask
-from intentry.errors import IntentryError
+from intentry.data.redaction import MaskPatterns, mask, masking_with
+from intentry.errors import IntentryError, UnclearInputError
 from intentry.progress import Progress
 from intentry_service.bots.context import Context
 from intentry_service.bots.managed_bot import ManagedBot
@@ -68,21 +69,23 @@ class JobRunner:
         error, which might quote a message, reaches DBOS's checkpoints.
         """
         self._yield_to_detection()
-        failure = None
+        failure, patterns = None, None
         while not self.stopping.is_set():
             try:
                 if failure:
-                    self.jobs.end(id, "failed", error=failure)
+                    self.jobs.end(id, "failed", **failure)
                 job = self.jobs.get(id)
                 if job is None or not job.active:
                     self.clear(id)
                     return None
-                return work(job, _Reporter(self, id))
+                patterns = self.bot(job.bot).registry.mask_patterns()
+                with masking_with(patterns):
+                    return work(job, _Reporter(self, id))
             except _JobEnded:
                 continue
             except Exception as error:
                 if not (failure or _may_pass(error)):
-                    failure = _describe(id, error)
+                    failure = _describe(id, error, patterns)
                     continue
                 log.warning("Job %s waits for the database or storage", id, exc_info=True)
                 if isinstance(error, OSError):
@@ -159,8 +162,14 @@ def _may_pass(error: Exception) -> bool:
     return isinstance(error, DatabaseDown)
 
 
-def _describe(id: str, error: Exception) -> str:
-    if isinstance(error, IntentryError):
-        return mask(str(error)).replace("\0", "")  # a reader's message may quote a row
-    log.error("Job %s failed", id, exc_info=error)
-    return f"The job failed with {type(error).__name__}. The worker's log has more, under its id."
+def _describe(id: str, error: Exception, patterns: MaskPatterns | None) -> dict[str, Any]:
+    """A reader's message may quote a row, and a choice may be a customer's address."""
+    if not isinstance(error, IntentryError):
+        log.error("Job %s failed", id, exc_info=error)
+        name = type(error).__name__
+        return {"error": f"The job failed with {name}. The worker's log has more, under its id."}
+    failure: dict[str, Any] = {"error": mask(str(error), patterns).replace("\0", "")}
+    if isinstance(error, UnclearInputError):
+        choices = [one for one in error.choices if mask(one, patterns) == one]
+        failure["problem"] = {"code": error.code, "choices": choices}
+    return failure

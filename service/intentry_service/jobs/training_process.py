@@ -33,7 +33,9 @@ def train_in(
         with (folder / "log.jsonl").open("w", encoding="utf-8") as file:
             write_logs(file, map(LogRecord, unlabelled), "jsonl")
         arguments += ["--logs", folder / "log.jsonl"]
-    arguments += (f"--{name.replace('_', '-')}={value}" for name, value in options.items())
+    for name, given in options.items():
+        values = given if isinstance(given, list) else [given]
+        arguments += (f"--{name.replace('_', '-')}={value}" for value in values)
     _run([*arguments, "--out", folder / "model"], progress)
     return Bundle.open(folder / "model")
 

@@ -78,7 +78,8 @@ class Accounting:
 
 
 def error_response(error: ApiError, id: str) -> Response:
-    reply = ErrorReply(error=Problem(code=error.code, message=str(error), request_id=id))
+    problem = Problem(code=error.code, message=str(error), request_id=id, choices=error.choices)
+    reply = ErrorReply(error=problem)
     return Response(reply.model_dump_json(), error.status, error.headers, "application/json")
 
 

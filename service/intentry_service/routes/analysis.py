@@ -1,10 +1,12 @@
 """/discover, /name and /classify."""
 
+from collections.abc import Callable
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from intentry.data.records import Example, LogRecord
+from intentry.data.redaction import masking_with
 from intentry.detection.results import Ranked
 from intentry.discovery.discover import discover
 from intentry.discovery.results import Assignment, Candidate, Coverage
@@ -95,14 +97,14 @@ async def discover_now(
             notes=found.findings.notes,
         )
 
-    return await context.executor.run(work, caller.bot)
+    return await _run_for_bot(work, context, caller.bot)
 
 
 @router.post("/name", role="client", summary="Name a cluster of messages")
 async def name(request: NameRequest, context: WorkerContext, caller: CurrentCaller) -> Name:
     check_count("texts", len(request.texts), context.settings.max_discover_texts, "Send a sample.")
-    return await context.executor.run(
-        lambda _: context.model(caller.bot).namer.name(request.texts), caller.bot
+    return await _run_for_bot(
+        lambda _: context.model(caller.bot).namer.name(request.texts), context, caller.bot
     )
 
 
@@ -120,4 +122,14 @@ async def classify(
         classifier = Classifier(context.model(caller.bot).namer)
         return classifier.classify(request.texts, request.options, examples, progress)
 
-    return ClassifyReply(results=await context.executor.run(work, caller.bot))
+    return ClassifyReply(results=await _run_for_bot(work, context, caller.bot))
+
+
+async def _run_for_bot[Outcome](
+    work: Callable[[Progress], Outcome], context: WorkerContext, bot: str
+) -> Outcome:
+    def with_its_masking(progress: Progress) -> Outcome:
+        with masking_with(context.bots.registry(bot).mask_patterns()):
+            return work(progress)
+
+    return await context.executor.run(with_its_masking, bot)

@@ -7,6 +7,7 @@ from fastapi import Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 
+from intentry.data.redaction.own_patterns import overlaid, patterns_by_name
 from intentry.errors import BundleError, ConflictError, LimitError
 from intentry_service.bots.bot_settings import BotSettings, EncoderName, NamerName
 from intentry_service.bots.registry import NoModel, check_bot_name
@@ -85,11 +86,14 @@ async def create_bot(
     request: Request,
     response: Response,
     services: StartedServices,
+    options: files.ReadingOptions,
     name: Annotated[str | None, Query(max_length=200)] = None,
     contains: Literal["examples", "log"] = "examples",
     encoder: EncoderName | None = None,
     namer: NamerName | None = None,
-    text_column: Label | None = None,
+    mask: Annotated[
+        list[str] | None, Query(description="NAME=REGEX, for the setting mask_patterns.")
+    ] = None,
     intent_column: Label | None = None,
     out_of_scope: Annotated[list[Label] | None, Query(max_length=100)] = None,
 ) -> NewBotReply:
@@ -101,12 +105,14 @@ async def create_bot(
     if name is None:
         new = await _new_bot(request)
     else:
-        new = NewBot(name=name, settings=BotSettings(encoder=encoder, namer=namer))
+        patterns = overlaid({}, patterns_by_name(mask or ())) or None
+        settings = BotSettings(encoder=encoder, namer=namer, mask_patterns=patterns)
+        new = NewBot(name=name, settings=settings)
     await run_in_threadpool(_check_name, services, new.name)
     reading, checksum, id = None, None, new_job_id()
     if name and contains == "examples":
         reading = await files.receive_examples(
-            request, runner, DEFAULT_BOT, "the file", text_column, intent_column, out_of_scope
+            request, runner, DEFAULT_BOT, "the file", options, intent_column, out_of_scope
         )
     elif name:
         checksum = await files.receive(request, runner, id)
@@ -120,9 +126,8 @@ async def create_bot(
         imported = await run_in_threadpool(merge_file, bot, reading, "the first export")
         job = await run_in_threadpool(services.queue.submit, retraining_job(new.name, True))
     elif checksum:
-        options = {"text_column": text_column}
         job = await run_in_threadpool(
-            submit_upload, services, id, new.name, "log", options, checksum
+            submit_upload, services, id, new.name, "log", options.for_logs(), checksum
         )
     response.headers["Location"] = prefix = f"/bots/{new.name}"
     view = await run_in_threadpool(_view, runner.context, new.name)

@@ -115,7 +115,7 @@ router = RouteTable(role="client", limits="detect", frequent=True)
 
 @router.post("/detect", tags=["Intents"])
 async def detect(request: Request, body: DetectRequest) -> DetectReply:
-    """Each message's intent, in order. Nothing is stored."""
+    """Each message's intent and entities, in order. Nothing is stored."""
     front: FrontProcess = request.app.state.process
     texts = body.texts if body.texts is not None else [body.text or ""]
     model = front.model(request)
@@ -130,8 +130,10 @@ async def parse(request: Request, body: rasa.ParseRequest) -> rasa.ParseReply:
     """As Rasa's. A message with no known intent gets `nlu_fallback`."""
     front: FrontProcess = request.app.state.process
     model = front.model(request)
-    (result,) = await front.results(request, model, [body.text], rasa.RANKED)
-    return rasa.ParseReply.of(body.text, result, model.detector.calibration.threshold)
+    if pressed := rasa.ParseReply.of_button(body.text, model):
+        return pressed
+    (result,) = await front.results(request, model, [body.text], rasa.how_many_to_rank(model))
+    return rasa.ParseReply.of(body.text, result, model)
 
 
 @router.get("/status", tags=["Rasa"], takes_token=True)

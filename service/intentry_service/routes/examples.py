@@ -9,12 +9,11 @@ from pydantic import BaseModel, Field
 from intentry.catalogue import edits
 from intentry.catalogue.importing import ImportReport
 from intentry.catalogue.items import Origin, Utterance
-from intentry.catalogue.sameness import text_key
-from intentry.catalogue.snapshot import examples_of
+from intentry.catalogue.sameness import masked_key
+from intentry.catalogue.snapshot import definitions_of, examples_of
 from intentry.catalogue.state import Edit
 from intentry.data.readers import Reading
 from intentry.data.records import OUT_OF_SCOPE, Example
-from intentry.data.redaction import mask
 from intentry.data.writers import OutputFormat
 from intentry.errors import InputError, NotFoundError
 from intentry_service.bots.managed_bot import ManagedBot
@@ -87,12 +86,10 @@ def list_examples(
     limit: Limit = 100,
 ) -> ExampleList:
     """The newest first."""
-    learnt = bot.models.learnt()
+    learnt, words = bot.models.learnt(), masked_key(bot.mask(q))
     with bot.catalogue.reading() as catalogue:
         entries = _entries_of(catalogue, intent) if intent else None
-        page, total = catalogue.search(
-            entries, text_key(q), status, source, conflicts, offset, limit
-        )
+        page, total = catalogue.search(entries, words, status, source, conflicts, offset, limit)
         return ExampleList(total=total, examples=_views(catalogue, learnt, page))
 
 
@@ -100,7 +97,8 @@ def list_examples(
 def label_examples(body: LabelRequest, bot: CurrentBot) -> LabelReply:
     """Add them, or relabel a text that is there. It is one change, made whole or not at all."""
     check_count("examples", len(body.examples), _MOST_AT_ONCE, "Use POST /examples/import.")
-    examples = edits.masked_examples(Example(one.text, one.intent) for one in body.examples)
+    with bot.masking():
+        examples = edits.masked_examples(Example(one.text, one.intent) for one in body.examples)
     learnt = bot.models.learnt()
     with bot.catalogue.editing() as catalogue:
         edit, made = Edit(catalogue), None
@@ -118,6 +116,7 @@ async def import_examples(
     request: Request,
     bot: CurrentBot,
     services: StartedServices,
+    options: files.ReadingOptions,
     name: Label = "the file",
     preview: Annotated[bool, Query(description="Only say what it would do.")] = False,
     whole: Annotated[
@@ -127,7 +126,6 @@ async def import_examples(
             "removed. By default it is, if it has most of the last whole export's texts."
         ),
     ] = None,
-    text_column: Label | None = None,
     intent_column: Label | None = None,
     out_of_scope: Annotated[list[Label] | None, Query(max_length=100)] = None,
     reviewer: Reviewer = None,
@@ -135,7 +133,7 @@ async def import_examples(
     """Merge in a file of labelled examples, which is the body."""
     runner = services.runner
     reading = await files.receive_examples(
-        request, runner, bot.name, name, text_column, intent_column, out_of_scope
+        request, runner, bot.name, name, options, intent_column, out_of_scope
     )
     if reading is None:
         raise InputError("The body is empty. Send a file of examples: curl --data-binary @FILE.")
@@ -151,7 +149,9 @@ def export_examples(
     """All that a model would learn, as CSV, Rasa YAML or JSON Lines."""
     with bot.catalogue.reading() as catalogue:
         examples = examples_of(catalogue, catalogue.records.utterances())
-    return files.exported(sorted(examples, key=lambda one: one.intent or ""), to, "examples")
+        definitions = definitions_of(catalogue)
+    examples.sort(key=lambda one: one.intent or "")
+    return files.exported(examples, to, "examples", definitions)
 
 
 @router.delete("/examples/{id}")
@@ -172,8 +172,14 @@ def merge_file(
     preview: bool = False,
     reviewer: str | None = None,
 ) -> ImportReply:
+    mask = bot.mask
     report, change = bot.catalogue.import_examples(
-        list(reading), mask(name), whole=whole, preview=preview, reviewer=reviewer
+        list(reading),
+        mask(name),
+        definitions=reading.definitions,
+        whole=whole,
+        preview=preview,
+        reviewer=reviewer,
     )
     learnt = bot.models.learnt()
     with bot.catalogue.reading() as catalogue:

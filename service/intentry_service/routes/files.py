@@ -3,17 +3,21 @@
 import hashlib
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from fastapi import Request, Response
+from fastapi import Depends, Query, Request, Response
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
 
-from intentry.data.readers import Reading, read_examples
+from intentry.data.definitions import Definitions
+from intentry.data.readers import Reading, known_encoding, read_examples
 from intentry.data.records import Example
 from intentry.data.redaction import mask
 from intentry.data.writers import OutputFormat, write_examples
 from intentry.errors import InputError
 from intentry_service.jobs.discovering import upload_key
 from intentry_service.jobs.job_runner import JobRunner, new_job_id
+from intentry_service.routes.dependencies import ONE_LINE, Label
 
 FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _EXPORTS = {
@@ -21,6 +25,30 @@ _EXPORTS = {
     "rasa": ("yml", "application/yaml"),
     "jsonl": ("jsonl", "application/jsonl"),
 }
+
+
+@dataclass
+class _ReadingOptions:
+    """How to read an upload, as its query says."""
+
+    text_column: Annotated[str | None, Query(max_length=200, pattern=ONE_LINE)] = None
+    customer: Annotated[
+        list[Label] | None,
+        Query(max_length=100, description="In a log, the senders whose turns are the customer's."),
+    ] = None
+    encoding: Annotated[
+        Label | None, Query(description="The code page of a file that is not in Unicode.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        known_encoding(self.encoding)  # now, and not after a long upload
+
+    def for_logs(self) -> dict[str, Any]:
+        """Keywords of `read_logs`."""
+        return {"text_column": self.text_column} | {k: v for k, v in vars(self).items() if v}
+
+
+ReadingOptions = Annotated[_ReadingOptions, Depends()]
 
 
 async def receive(request: Request, runner: JobRunner, id: str) -> str | None:
@@ -46,7 +74,7 @@ async def receive_examples(
     runner: JobRunner,
     bot: str,
     name: str,
-    text_column: str | None,
+    options: ReadingOptions,
     intent_column: str | None,
     out_of_scope: Sequence[str] | None,
 ) -> Reading[Example] | None:
@@ -57,7 +85,8 @@ async def receive_examples(
         with runner.scratch(id) as scratch:
             return read_examples(
                 runner.storage.local_path(upload_key(id), scratch),
-                text_column=text_column,
+                text_column=options.text_column,
+                encoding=options.encoding,
                 intent_column=intent_column,
                 out_of_scope=out_of_scope,
                 name=mask(name),
@@ -71,9 +100,11 @@ async def receive_examples(
         runner.delete_upload(id)
 
 
-def exported(examples: Iterable[Example], to: OutputFormat, name: str) -> Response:
+def exported(
+    examples: Iterable[Example], to: OutputFormat, name: str, definitions: Definitions | None = None
+) -> Response:
     text = io.StringIO(newline="")
-    write_examples(text, examples, to)
+    write_examples(text, examples, to, definitions)
     suffix, media_type = _EXPORTS[to]
     return Response(text.getvalue(), media_type=media_type, headers=attachment(f"{name}.{suffix}"))
 

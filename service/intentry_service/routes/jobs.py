@@ -4,11 +4,10 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from fastapi import Header, Query, Request, Response
+from fastapi import Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
-from intentry.data.redaction import mask
 from intentry.errors import InputError
 from intentry_service.errors import ApiError
 from intentry_service.jobs.job_runner import new_job_id
@@ -47,6 +46,13 @@ class JobProgress(BaseModel):
     total: int  # 0 when it is not known
 
 
+class JobProblem(BaseModel):
+    """Send the file again with one of `choices`, as the option that `code` stands for."""
+
+    code: str
+    choices: list[str]
+
+
 class JobReply(BaseModel):
     id: str
     name: str
@@ -55,6 +61,7 @@ class JobReply(BaseModel):
     created: datetime
     ended: datetime | None
     error: str | None
+    problem: JobProblem | None
     summary: dict[str, Any] | None
     results: dict[str, str] | None  # the paths to get them from
 
@@ -73,6 +80,7 @@ class JobReply(BaseModel):
             created=datetime.fromtimestamp(job.created, UTC),
             ended=datetime.fromtimestamp(job.ended, UTC) if job.ended else None,
             error=job.error,
+            problem=JobProblem(**job.problem) if job.problem else None,
             summary=job.result,
             results=results if job.state == "done" else None,
         )
@@ -100,12 +108,8 @@ async def submit_log(
     services: StartedServices,
     bot: CurrentBot,
     caller: CurrentCaller,
+    options: files.ReadingOptions,
     name: Label = "log",
-    text_column: Annotated[str | None, Query(max_length=200, pattern=ONE_LINE)] = None,
-    customer: Annotated[
-        list[Label] | None,
-        Query(max_length=100, description="The senders whose turns are the customer's."),
-    ] = None,
     idempotency_key: IdempotencyKey = None,
 ) -> JobReply:
     """Start discovery in a log file, which is the body. A bot with no model gets its first one."""
@@ -113,9 +117,8 @@ async def submit_log(
     await run_in_threadpool(runner.jobs.check_room, bot.name, idempotency_key)
     if not (checksum := await files.receive(request, runner, id)):
         raise InputError("The body is empty. Send a log file: curl --data-binary @FILE.")
-    options = {"text_column": text_column} | ({"customer": customer} if customer else {})
     job = await run_in_threadpool(
-        submit_upload, services, id, bot.name, name, options, checksum, idempotency_key
+        submit_upload, services, id, bot.name, name, options.for_logs(), checksum, idempotency_key
     )
     response.headers["Location"] = f"{caller.prefix}/discover/jobs/{job.id}"
     return JobReply.of(job, caller.prefix)
@@ -186,9 +189,10 @@ def submit_upload(
 ) -> Job:
     """`options` are those of `read_logs`."""
     fingerprint = " ".join(map(str, [checksum, *options.values()]))
-    job = Job(id, "discover", mask(name), options, fingerprint, idempotency_key, bot=bot)
     with ExitStack() as unless_accepted:
         unless_accepted.callback(services.runner.delete_upload, id)
+        name = services.runner.bot(bot).mask(name)
+        job = Job(id, "discover", name, options, fingerprint, idempotency_key, bot=bot)
         submitted = services.queue.submit(job)
         if submitted.id == id:
             unless_accepted.pop_all()

@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from intentry.catalogue.items import Change, Entry, Items, Sighting, Utterance
+from intentry.data.definitions import Definitions
 from intentry_service.store import tables
 
 _AT_ONCE = 5000  # values in one statement
@@ -39,8 +40,9 @@ class SqlRecords:
     def select(self, table: sa.Table, *what: Any) -> sa.Select:
         return sa.select(*what or [table]).select_from(table).where(table.c.bot == self.bot)
 
-    def delete(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> None:
-        self.connection.execute(table.delete().where(table.c.bot == self.bot, *conditions))
+    def delete(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
+        deletion = table.delete().where(table.c.bot == self.bot, *conditions)
+        return self.connection.execute(deletion).rowcount
 
     def update(self, table: sa.Table, *conditions: sa.ColumnElement[bool], **values: Any) -> int:
         change = table.update().where(table.c.bot == self.bot, *conditions).values(**values)
@@ -104,6 +106,12 @@ class SqlRecords:
         found = starmap(Utterance, self.connection.execute(query.where(condition)))
         return sorted(found, key=lambda one: one.id)
 
+    def definitions(self) -> tuple[int, Definitions]:
+        table = tables.definitions
+        latest = self.select(table).order_by(table.c.change.desc()).limit(1)
+        row = self.connection.execute(latest).first()
+        return (row.change, Definitions(**row.content)) if row else (0, Definitions())
+
     def change(self, id: int) -> Change | None:
         return next(iter(self.find_changes(tables.changes.c.id == id)), None)
 
@@ -139,7 +147,9 @@ class SqlRecords:
             (own | {"id": one.id, "run": one.run, "before": _as_dict(one)} for one in earlier),
         )
         self._remove_utterances([one.id for one in earlier])
-        self.write(change, after)
+        if after.definitions:
+            self.insert(tables.definitions, [own | {"content": vars(after.definitions)}])
+        self.write(change, after, redefines=after.definitions is not None)
 
     def before(self, id: int) -> Items:
         """An utterance that the change made has no row of what it replaced."""
@@ -155,7 +165,7 @@ class SqlRecords:
         return Items(
             {key: one and Entry(**one) for key, one in replaced(tables.replaced_entries)},
             dict.fromkeys(written)
-            | {key: Utterance(**one) for key, one in replaced(tables.replaced_utterances)},
+            | {key: _utterance(one) for key, one in replaced(tables.replaced_utterances)},
         )
 
     def revert(self, undo: Change, before: Items) -> None:
@@ -163,9 +173,10 @@ class SqlRecords:
         for table in (tables.change_needs, tables.replaced_entries, tables.replaced_utterances):
             self.delete(table, table.c.change == undo.undoes)
         self._remove_utterances(before.utterances)
-        self.write(undo, before)
+        dropped = self.delete(tables.definitions, tables.definitions.c.change == undo.undoes)
+        self.write(undo, before, redefines=bool(dropped))
 
-    def write(self, change: Change, items: Items) -> None:
+    def write(self, change: Change, items: Items, *, redefines: bool = False) -> None:
         """The utterances' earlier rows must be gone already."""
         for some in batched(items.entries, _AT_ONCE, strict=False):
             self.delete(tables.entries, tables.entries.c.id.in_(some))
@@ -178,7 +189,8 @@ class SqlRecords:
                 if one
             ),
         )
-        self.insert(tables.changes, [_as_dict(change) | {"effective": bool(change.entries)}])
+        effective = redefines or bool(change.entries)
+        self.insert(tables.changes, [_as_dict(change) | {"effective": effective}])
         earlier = self.last_utterance_id()
         last = max([earlier, *items.utterances])
         self.note(revision=change.id, last_utterance=last)
@@ -200,4 +212,11 @@ class SqlRecords:
 
 
 def _as_dict(item: Any) -> dict[str, Any]:
-    return {name: getattr(item, name) for name in _FIELDS[type(item)]}
+    row = {name: getattr(item, name) for name in _FIELDS[type(item)]}
+    if isinstance(item, Utterance):
+        row["annotations"] = tables.dump_annotations(item.annotations)
+    return row
+
+
+def _utterance(row: dict[str, Any]) -> Utterance:
+    return Utterance(**row | {"annotations": tables.load_annotations(row["annotations"])})

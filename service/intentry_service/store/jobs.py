@@ -42,6 +42,7 @@ class Job:
     lane: int = 0
     turn: int = 0  # in its lane, the lowest goes first
     start: int | None = None
+    problem: dict[str, Any] | None = None
 
     @property
     def active(self) -> bool:
@@ -116,6 +117,7 @@ class Jobs:
         *,
         result: dict[str, Any] | None = None,
         error: str | None = None,
+        problem: dict[str, Any] | None = None,
         along: Callable[[sa.Connection], object] = lambda connection: None,
     ) -> None:
         """A job ends once: if it already has, nothing happens, and `along` does not run."""
@@ -125,7 +127,9 @@ class Jobs:
             if job is None:
                 return
             connection.execute(
-                jobs.update().where(jobs.c.id == id).values(ended=time.time(), **values)
+                jobs.update()
+                .where(jobs.c.id == id)
+                .values(ended=time.time(), problem=problem, **values)
             )
             if state != "done":  # so that the same request can be sent again
                 connection.execute(

@@ -1,8 +1,32 @@
 """The schema. Change it with a new file in migrations/versions; a test holds the two equal."""
 
+import json
+from dataclasses import astuple
+from itertools import starmap
+
 import sqlalchemy as sa
 
+from intentry.data.records import Annotation
+
 metadata = sa.MetaData()
+
+
+def dump_annotations(annotations: tuple[Annotation, ...]) -> str:
+    return json.dumps(list(map(astuple, annotations))) if annotations else ""
+
+
+def load_annotations(text: str) -> tuple[Annotation, ...]:
+    return tuple(starmap(Annotation, json.loads(text))) if text else ()
+
+
+class _Annotations(sa.TypeDecorator):
+    """Written as `dump_annotations` gives them, and read as an utterance holds them."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: object) -> tuple[Annotation, ...]:
+        return load_annotations(value or "")
 
 
 def _bot() -> sa.Column:
@@ -35,6 +59,7 @@ jobs = sa.Table(
     sa.Column("lane", sa.Integer, nullable=False, server_default="0"),
     sa.Column("turn", sa.Integer, nullable=False, server_default="0"),
     sa.Column("start", sa.Integer),  # of a run: the catalogue's revision at which its own was 0
+    sa.Column("problem", sa.JSON),  # of a failed job: what its sender can choose, to mend it
 )
 
 decisions = sa.Table(
@@ -122,12 +147,22 @@ utterances = sa.Table(
     sa.Column("unanswered", sa.Boolean, nullable=False),
     sa.Column("imported_as", sa.Text),
     sa.Column("change", sa.Integer, nullable=False),
+    sa.Column("annotations", _Annotations, nullable=False),
     sa.Column("digest", sa.BigInteger, nullable=False),
     sa.Index("utterances_by_digest", "bot", "digest", "role", "entry"),
     sa.Index("utterances_by_entry", "bot", "entry", "role"),
     sa.Index("utterances_by_run", "bot", "run", "entry"),
     sa.Index("utterances_by_change", "bot", "change"),
     sqlite_with_rowid=False,
+)
+
+# What each standing change made of the definitions. The latest holds.
+definitions = sa.Table(
+    "definitions",
+    metadata,
+    _bot(),
+    _number("change"),
+    sa.Column("content", sa.JSON, nullable=False),
 )
 
 sightings = sa.Table(

@@ -14,14 +14,22 @@ from pathlib import Path, PurePosixPath
 from typing import IO, TextIO
 
 from intentry.data import limits
-from intentry.errors import InputError, LimitError
+from intentry.errors import InputError, LimitError, UnclearInputError
 
 BLOCK = 1 << 18
 
+_USUAL_CODE_PAGES = [
+    *(f"windows-{number}" for number in (1252, 1250, 1251, 1253, 1254, 1255, 1256)),
+    *("shift_jis", "gb18030", "big5", "euc-kr", "macintosh"),
+]
 _DAMAGE = (
     *(zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error),
     *(EOFError, NotImplementedError),  # what zipfile makes of a changed length or flag
 )
+
+
+class UnclearEncodingError(UnclearInputError):
+    code = "unclear_encoding"
 
 
 @dataclass(frozen=True)
@@ -108,11 +116,12 @@ class Source:
         with self.binary() as file:
             starts = range(0, offset, BLOCK)
             line = 1 + sum(file.read(min(BLOCK, offset - at)).count(b"\n") for at in starts)
-        return InputError(
+        return UnclearEncodingError(
             f"{self.name}, line {line} is not text in {(self.encoding or codec).upper()}, at byte "
             f"{offset + 1:,} of the file. If a character is cut there, mend it. Otherwise save the "
-            'file as UTF-8 (in Excel, "CSV UTF-8"), or give its code page to `intentry convert '
-            "--encoding`, such as windows-1252."
+            'file as UTF-8 (in Excel, "CSV UTF-8"), or give its code page with --encoding, '
+            "such as windows-1252.",
+            _USUAL_CODE_PAGES,
         )
 
 

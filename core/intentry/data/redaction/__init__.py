@@ -3,17 +3,25 @@
 Every finder does a bounded amount of work at each position, so time is linear in the text.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from intentry.data.redaction.announced import find_announced
 from intentry.data.redaction.emails import find_emails
 from intentry.data.redaction.formats import find_formats
 from intentry.data.redaction.normalise import NormalText
 from intentry.data.redaction.numbers import find_numbers
-from intentry.data.redaction.own_patterns import MaskPatterns
+from intentry.data.redaction.own_patterns import IN_FORCE, MaskPatterns, masking_with
 from intentry.data.redaction.spans import PLACEHOLDER, PersonalSpan, blank, merge
 
-__all__ = ["PLACEHOLDER", "MaskPatterns", "PersonalSpan", "find_personal_data", "mask"]
+__all__ = [
+    "PLACEHOLDER",
+    "MaskPatterns",
+    "PersonalSpan",
+    "find_personal_data",
+    "mask",
+    "masking_with",
+    "redact",
+]
 
 _MOST_PASSES = 8  # real text settles in two or three
 
@@ -23,15 +31,24 @@ def mask(text: str, patterns: MaskPatterns | None = None) -> str:
 
     Amounts, dates, times, versions and short numbers such as order numbers stay.
     """
+    return redact(text, find_personal_data(text, patterns))
+
+
+def redact(text: str, spans: Iterable[PersonalSpan]) -> str:
+    """`mask`, for a caller that has the text's `find_personal_data` already."""
     pieces, position = [], 0
-    for start, end, kind in find_personal_data(text, patterns):
+    for start, end, kind in spans:
         pieces += [text[position:start], f"[{kind}]"]
         position = end
     return "".join(pieces) + text[position:]
 
 
 def find_personal_data(text: str, patterns: MaskPatterns | None = None) -> list[PersonalSpan]:
-    """What `mask` replaces: offsets into `text`, in order and without overlaps."""
+    """What `mask` replaces: offsets into `text`, in order and without overlaps.
+
+    Without `patterns`, those apply that `masking_with` has put in force.
+    """
+    patterns = patterns or IN_FORCE.get()
     spans: list[PersonalSpan] = []
     position = 0
     for placeholder in PLACEHOLDER.finditer(text):

@@ -1,7 +1,9 @@
 """Patterns that a bot adds to masking, such as its policy numbers."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from intentry.data.redaction.spans import OWN_NAME, OWN_PREFIX, PersonalSpan
@@ -38,6 +40,9 @@ class MaskPatterns:
         """What to store as JSON, and to give to the constructor again."""
         return dict(self._sources)
 
+    def __len__(self) -> int:
+        return len(self._sources)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MaskPatterns) and self._sources == other._sources
 
@@ -59,6 +64,38 @@ class MaskPatterns:
                         yield PersonalSpan(offset + start, offset + end, OWN_PREFIX + name)
 
 
+IN_FORCE: ContextVar[MaskPatterns | None] = ContextVar("mask_patterns", default=None)
+
+
+@contextmanager
+def masking_with(patterns: MaskPatterns) -> Iterator[None]:
+    """All masking inside the block, however deep, uses a bot's patterns too.
+
+    The outermost block decides, since the service knows of patterns that a model has yet to get.
+    """
+    outer = IN_FORCE.get()
+    with IN_FORCE.set(patterns if outer is None else outer):
+        yield
+
+
+def patterns_by_name(options: Iterable[str]) -> dict[str, str]:
+    """Reads NAME=REGEX, as a command or a query gives a pattern."""
+    parts = [option.partition("=") for option in options]
+    for name, sign, _ in parts:
+        if not sign:
+            raise InputError(
+                f"Expected a masking pattern as NAME=REGEX, such as policy=POL-[0-9]+, "
+                f"but got {name!r:.80}."
+            )
+    return {name: pattern for name, _, pattern in parts}
+
+
+def overlaid(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:
+    """Both sets of patterns, checked. A later one that is empty removes its namesake."""
+    both = {**earlier, **later} if isinstance(later, Mapping) else MaskPatterns(later).to_dict()
+    return MaskPatterns({name: one for name, one in both.items() if one != ""}).to_dict()
+
+
 def _compile(name: object, pattern: object) -> Any:
     import re2
 
@@ -74,6 +111,8 @@ def _compile(name: object, pattern: object) -> Any:
         raise LimitError(
             f"{subject} has {len(pattern):,} characters, and the limit is {LONGEST_PATTERN:,}."
         )
+    if "\0" in pattern:
+        raise InputError(rf"{subject} holds a NUL character. Write it as \x00.")
     options = re2.Options()
     options.log_errors = False
     try:

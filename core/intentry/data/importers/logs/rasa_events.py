@@ -25,13 +25,13 @@ _EVENTS = {
 
 def _is_json(file: Document) -> bool:
     return (
-        file.outline.get("event") in _EVENTS
+        file.outline.get("event", "").lower() in _EVENTS
         or (
             file.has("event", "sender_id", "timestamp")  # a kind of event that is newer, or custom
             and not file.has_any("text", "message")
         )
         or file.has("events", "sender_id")
-        or file.outline.get("events.event") in _EVENTS
+        or file.outline.get("events.event", "").lower() in _EVENTS
     )
 
 
@@ -61,7 +61,7 @@ def _stored_events(table: Table) -> Iterator[tuple[int, tuple[Any, Any]]]:
 
 def _turns(events: Iterable[tuple[int, tuple[Any, Any]]]) -> Iterator[tuple[int, Turn]]:
     for number, (tracker, event) in events:
-        role, text = at(event, "event"), text_at(event, "text").strip()
+        role, text = text_at(event, "event").lower(), text_at(event, "text").strip()
         if role not in ("user", "bot"):
             continue
         if text.startswith("EXTERNAL: ") or at(event, "metadata.is_external"):

@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column("jobs", sa.Column("lane", sa.Integer, nullable=False, server_default="0"))
     op.add_column("jobs", sa.Column("turn", sa.Integer, nullable=False, server_default="0"))
     op.add_column("jobs", sa.Column("start", sa.Integer))
+    op.add_column("jobs", sa.Column("problem", sa.JSON))
     op.add_column("decisions", sa.Column("change", sa.Integer))
 
     op.create_table(
@@ -67,12 +68,16 @@ def upgrade() -> None:
         sa.Column("unanswered", sa.Boolean, nullable=False),
         sa.Column("imported_as", sa.Text),
         sa.Column("change", sa.Integer, nullable=False),
+        sa.Column("annotations", sa.Text, nullable=False),
         sa.Column("digest", sa.BigInteger, nullable=False),
         sa.Index("utterances_by_digest", "bot", "digest", "role", "entry"),
         sa.Index("utterances_by_entry", "bot", "entry", "role"),
         sa.Index("utterances_by_run", "bot", "run", "entry"),
         sa.Index("utterances_by_change", "bot", "change"),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "definitions", _bot(), _number("change"), sa.Column("content", sa.JSON, nullable=False)
     )
     op.create_table(
         "sightings",

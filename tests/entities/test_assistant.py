@@ -1,0 +1,126 @@
+"""A Rasa assistant, from its upload to the answers of every interface. It is trained once."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import intentry
+from intentry.discovery.carried import snapshot_in
+from intentry_cli.main import app
+from support import loop
+from support.loop import ok
+from support.server import Server, wait_for
+
+ASSISTANT = Path(__file__).with_name("assistant")
+MESSAGE = "👋 I am jo@example.com, please fix my Seat on Friday"
+FOUND = [
+    ("email", "jo@example.com", "jo@example.com"),
+    ("part", "saddle", "Seat"),
+    ("day", "Friday", "Friday"),
+]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("assistant")
+    packed = Path(shutil.make_archive(folder / "assistant", "zip", ASSISTANT))
+    with Server(None, folder) as server:
+        query = {"name": "shop", "namer": "none", "mask": "policy=POL-[0-9]+"}
+        made = ok(server.client.post("/bots", params=query, content=packed.read_bytes()))
+        with loop.for_bot(server, "shop") as shop:
+            job = loop.ended(shop, made["job"]["id"], "models")
+        assert job["state"] == "done", job
+        yield server
+
+
+@pytest.fixture(scope="module")
+def bot(server):
+    with loop.for_bot(server, "shop") as bot:
+        yield bot
+
+
+@pytest.fixture(scope="module")
+def model_path(server):
+    return next(server.settings["data_dir"].rglob("entities.json")).parent
+
+
+def parse(bot, text):
+    """As `RasaNLUHttpInterpreter` asks."""
+    body = {"text": text, "token": None, "message_id": "b2831e73"}
+    return ok(bot.client.post("/model/parse", json=body))
+
+
+def spelt_out(entities):
+    return [(one["entity"], one["value"], MESSAGE[one["start"] : one["end"]]) for one in entities]
+
+
+def test_every_interface_gives_entities_in_the_callers_text(bot, model_path, tmp_path):
+    parsed = parse(bot, MESSAGE)
+    assert (parsed["intent"]["name"], spelt_out(parsed["entities"])) == ("book_repair", FOUND)
+    [result] = ok(bot.client.post("/detect", json={"text": MESSAGE}))["results"]
+    assert spelt_out(result["entities"]) == FOUND
+    [own] = intentry.load(model_path).detect([MESSAGE])
+    assert [(one.entity, one.value, MESSAGE[one.start : one.end]) for one in own.entities] == FOUND
+    (tmp_path / "log.txt").write_text(MESSAGE, "utf-8")
+    printed = CliRunner().invoke(app, ["detect", str(model_path), str(tmp_path / "log.txt")])
+    assert spelt_out(json.loads(printed.stdout)["entities"]) == FOUND
+
+
+def test_lookups_and_patterns_reach_the_model(bot):
+    found = parse(bot, "where is the mudguard of order bk-99001")["entities"]
+    assert [(one["entity"], one["value"]) for one in found] == [
+        ("part", "mudguard"),
+        ("order_number", "bk-99001"),
+    ]
+
+
+def test_a_button_gives_its_intent_and_entities(bot):
+    payload = '/book_repair{"day": "Monday"}'
+    parsed = parse(bot, payload)
+    assert parsed["intent"] == {"name": "book_repair", "confidence": 1}
+    assert [(one["entity"], one["value"]) for one in parsed["entities"]] == [("day", "Monday")]
+    assert parse(bot, "/restart")["intent"] == {"name": "restart", "confidence": 1}
+    reply = ok(bot.client.post("/detect", json={"texts": [payload, "/restart"]}))
+    known, unknown = reply["results"]
+    assert (known["intent"], known["confidence"], unknown["intent"]) == ("book_repair", 1, None)
+    assert known["entities"][0]["value"] == "Monday"
+
+
+@pytest.mark.parametrize("text", ["what time do you open", "/faq/hours"])
+def test_a_retrieval_intent_comes_with_its_response(bot, text):
+    parsed = parse(bot, text)
+    assert parsed["intent"]["name"] == "faq"
+    assert [one["name"] for one in parsed["intent_ranking"]].count("faq") == 1
+    assert parsed["response_selector"]["all_retrieval_intents"] == ["faq"]
+    response = parsed["response_selector"]["faq"]["response"]
+    assert response["utter_action"] == "utter_faq/hours"
+    assert response["responses"] == [{"text": "We are open from nine to five."}]
+
+
+def test_a_model_hands_its_marks_definitions_and_patterns_to_another_server(model_path, tmp_path):
+    assert snapshot_in(intentry.load(model_path).bundle).definitions.responses
+    with Server(model_path, tmp_path, role="worker") as other:
+        exported = other.client.get("/examples/export?format=rasa").text
+        added = {"examples": [{"text": "is POL-77 shipped", "intent": "track_order"}]}
+        [example] = ok(other.client.post("/examples", json=added))["examples"]
+    assert all(part in exported for part in ("[seat]", "mudguard", "BK-[0-9]{5}", "old mill"))
+    assert example["text"] == "is [masked:policy] shipped"
+
+
+def test_own_patterns_keep_text_out_of_all_that_is_stored(server, bot):
+    def phone_found():
+        found = parse(bot, "my badge is 415-555-2671")["entities"]
+        return any(one["entity"] == "phone-number" for one in found)
+
+    assert phone_found()
+    patterns = {"mask_patterns": {"badge": "badge is [0-9-]+", "crate": "CRATE-[A-Z]+"}}
+    ok(server.client.patch("/bots/shop", json={"settings": patterns}))
+    wait_for(lambda: not phone_found(), "/detect to follow the settings")
+    texts = ["where is POL-4471 now", "and CRATE-XYZZY too"]
+    run = loop.finished_run(bot, "\n".join(texts).encode())
+    stored = bot.client.get(f"/runs/{run}/assignments.csv").text
+    assert "[masked:policy]" in stored and "[masked:crate]" in stored
+    assert loop.files_with(server, "POL-4471") == loop.files_with(server, "XYZZY") == []
