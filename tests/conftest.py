@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from support.programs import Postgres
+
 DEMO = Path(str(files("intentry_cli") / "demo_data"))
 
 
@@ -44,3 +46,9 @@ def bundle_path(tmp_path_factory):
 def small_bundle_path(tmp_path_factory):
     """The demo bot's labelled examples alone, with no naming model."""
     return _trained("small", tmp_path_factory, with_logs=False, namer=None)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server

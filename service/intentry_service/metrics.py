@@ -95,6 +95,35 @@ REVIEW_BACKLOG = Gauge(
     ["bot"],
     multiprocess_mode="livemax",
 )
+PENDING_CHANGES = Gauge(
+    "intentry_pending_changes",
+    "Changes to the catalogue that the served model has not learnt",
+    ["bot"],
+    multiprocess_mode="livemax",
+)
+
+CAPTURED = Counter("intentry_captured_messages", "Messages handed to the worker", ["bot"])
+CAPTURE_DROPPED = Counter(
+    "intentry_captured_dropped", "Messages that could not be handed to the worker", ["bot"]
+)
+LIVE_LABELS = Gauge(
+    "intentry_live_labels",
+    "Labelled messages, drawn at random in the last 30 days",
+    ["bot"],
+    multiprocess_mode="livemostrecent",
+)
+LIVE_QUALITY = Gauge(
+    "intentry_live_quality",
+    "Precision, coverage and accuracy on those, with 95% bounds; NaN if they are too few",
+    ["bot", "measure", "bound"],
+    multiprocess_mode="livemostrecent",
+)
+LIVE_INTENT_QUALITY = Gauge(
+    "intentry_live_intent_quality",
+    "Each intent's precision and recall on those",
+    ["bot", "intent", "measure", "bound"],
+    multiprocess_mode="livemostrecent",
+)
 
 
 def scrape() -> bytes:

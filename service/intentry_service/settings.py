@@ -84,6 +84,7 @@ class Settings(BaseSettings):
     role: Role = "all"
     device: DeviceChoice = "auto"
     workers: PositiveInt | None = None
+    worker_url: Annotated[str, Field(pattern=r"^https?://[^/]+")] | None = None
     worker_niceness: int = Field(10, ge=0, le=19)
 
     data_dir: Path = Path("intentry-data")

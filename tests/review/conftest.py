@@ -6,13 +6,6 @@ from intentry.discovery.discover import discover
 from intentry.naming.namer import Namer
 from intentry.review.review_set import make_review_set
 from support.loop import DEMO_LOG
-from support.programs import Postgres
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as server:
-        yield server
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])

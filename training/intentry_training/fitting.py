@@ -10,10 +10,15 @@ import numpy as np
 from intentry.clustering.geometry import cluster_sums
 from intentry.data.records import Example
 from intentry.detection.bundle import Vectors
-from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate
+from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate, corrected
 from intentry.detection.features import features
 from intentry.detection.head import Head
-from intentry.detection.head_fitting import HeadFit, representatives
+from intentry.detection.head_fitting import (
+    MOST_STRANGERS,
+    HeadFit,
+    pinned_among,
+    representatives,
+)
 from intentry.detection.manifest import Calibration
 from intentry.detection.templates import rebalance
 from intentry.progress import Progress, silent
@@ -26,7 +31,6 @@ _FOLDS = 5
 _MOST_HELD_OUT = 1000  # rows in one fold
 _ENOUGH_HELD_OUT = 500  # rows in all folds
 _ROW_BUDGET = 3000  # rows times folds: each fold is a whole training
-_MOST_STRANGERS = 384  # each costs every detection one more product
 _TEMPTING = 0.7  # times the even score: a log row below that is rejected with no help
 _CANDIDATE_FRINGE = 0.05  # the share of a candidate's own messages that are too far to count
 _UNSEEN_DISTANCE = 0.05  # new messages lie this much further from a centre than trained ones
@@ -48,12 +52,13 @@ def fit_model(
     task: Task,
     examples: Sequence[Example],
     live: Collection[Example],
+    corrections: Sequence[Example],
     reject_share: float | None,
     progress: Progress,
 ) -> Trained:
     """The task's first rows are `examples`. Each is scored by a layer that has not seen it."""
-    fitter = _HeadFitter(task, examples, live)
-    surplus = rebalance([one for one in examples if one not in live]).surplus
+    fitter, pinned = _HeadFitter(task, examples, corrections), pinned_among(corrections)
+    surplus = rebalance([one for one in examples if one not in pinned]).surplus
     examples = [one for one in examples if one not in surplus]
     taught = task.without(np.flatnonzero([one in surplus for one in fitter.examples]))
 
@@ -77,7 +82,9 @@ def fit_model(
     to_centres = (embeddings[new] * centres[clusters[new]]).sum(1) - _UNSEEN_DISTANCE
     fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if new.any() else 1.0
     outcomes = Outcomes(*map(np.concatenate, zip(*scored, strict=True)))
-    calibration = calibrate(outcomes, scored_live, task.known, reject_share, fringe, task.has_logs)
+    calibration = calibrate(outcomes, task.known, reject_share, fringe, task.has_logs)
+    if scored_live:
+        calibration = corrected(calibration, scored_live, reject_share)
     labels = np.maximum(task.labels[labelled], -1)
     vectors = Vectors(centres, embeddings[labelled], labels, final.strangers.astype(np.int8))
     head, scores = final.head_fit.head, outcomes.scored(calibration)
@@ -95,8 +102,11 @@ class _LayerFit(NamedTuple):
 class _HeadFitter:
     """Fits the verdict's head on top of one trained layer after another."""
 
-    def __init__(self, task: Task, examples: Sequence[Example], live: Collection[Example]) -> None:
-        self._task, self.examples, self._live, self._cache = task, examples, live, CorpusCache()
+    def __init__(
+        self, task: Task, examples: Sequence[Example], corrections: Sequence[Example]
+    ) -> None:
+        self._task, self.examples, self._corrections = task, examples, corrections
+        self._cache = CorpusCache()
 
     def fit(self, fitted: Fitted) -> _LayerFit:
         task = self._task
@@ -124,7 +134,7 @@ class _HeadFitter:
             corpus = self._cache.corpus(task.corpus.backbone, texts, task.corpus.device, silent)
             return corpus.embed(layer)
 
-        return HeadFit(task.intents, self.examples, own, embed, strangers, self._live)
+        return HeadFit(task.intents, self.examples, own, embed, strangers, self._corrections)
 
 
 def _folds(task: Task, live: Ints) -> list[Ints]:
@@ -162,7 +172,7 @@ def _strangers(
         tempting = trained.score(after).intents.max(1) >= _TEMPTING * EVEN_SCORE
         found.append(after[tempting & (unexplained | (clusters[rows] >= task.known))])
     strangers = np.concatenate(found)
-    return strangers[representatives(strangers, _MOST_STRANGERS)]
+    return strangers[representatives(strangers, MOST_STRANGERS)]
 
 
 def _tidy_candidates(fitted: Fitted, logs: Floats, known: int) -> Fitted:

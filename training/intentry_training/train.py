@@ -75,11 +75,14 @@ def train(
     """
     if Path(settings.encoder).is_dir():  # a retraining starts in another folder
         settings = replace(settings, encoder=str(Path(settings.encoder).absolute()))
-    if catalogue:
-        unwanted = [Example(text, None) for text in catalogue.unwanted]
-        examples = [*examples, *catalogue.examples, *unwanted]
-        definitions = catalogue.definitions.updated(definitions or Definitions())
     patterns = MaskPatterns(settings.mask_patterns)
+    with masking_with(patterns):
+        corrections = live = [replace(one, text=clean(one.text)) for one in live]
+    if catalogue:
+        examples = [*examples, *catalogue.in_learning_order()]
+        corrections = [*live, *catalogue.corrected_examples()]
+        live = [*live, *catalogue.live_examples()]
+        definitions = catalogue.definitions.updated(definitions or Definitions())
     cuda_found = torch.cuda.is_available()
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with searching_on(settings.device), masking_with(patterns), staging(out) as folder:
@@ -95,7 +98,8 @@ def train(
             recipe or _RECIPES[settings.recipe],
             task,
             data.examples,
-            {Example(clean(one.text), one.intent) for one in live},
+            set(live),
+            corrections,
             settings.reject_share,
             progress,
         )
@@ -115,8 +119,8 @@ def train(
         if catalogue:
             catalogue.as_carried().write(folder / SNAPSHOT)
         write_tables(folder, clusters, model.head, model.calibration, data.examples, model.vectors)
-        learnt = Snapshot(0, {}, [], data.examples, definitions=definitions or Definitions())
-        warnings = data.warnings + write_entities(folder, learnt, patterns)
+        definitions = definitions or Definitions()
+        warnings = data.warnings + write_entities(folder, data.examples, definitions, patterns)
         if namer_folder:
             copy_namer(folder, namer_folder)
         scores = model.scores | parity

@@ -11,6 +11,7 @@ import numpy as np
 
 from intentry.catalogue.edits import masked_examples
 from intentry.catalogue.sameness import masked_key, shape, tidy
+from intentry.catalogue.snapshot import in_learning_order
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
 from intentry.detection.tokens import MAX_TOKENS, Vocabulary
@@ -52,10 +53,7 @@ def gather(
 ) -> TrainingData:
     """The result does not depend on the order of the rows."""
     masked = masked_examples(one for one in examples if one.text.strip())
-    best_marked_first = sorted(masked, key=lambda e: (-len(e.annotations), repr(e.annotations)))
-    distinct = sorted(
-        set(best_marked_first), key=lambda e: (e.intent is not None, e.intent, e.text)
-    )
+    distinct = in_learning_order(masked)
     intents = sorted({example.intent for example in distinct if example.intent is not None})
     sample = _sample(logs or (), {shape(example.text) for example in distinct})
     texts = [example.text for example in distinct] + sample

@@ -110,6 +110,22 @@ def label(edit: Edit, examples: Sequence[Example]) -> tuple[list[Utterance], str
     return placed, f"Labelled {counted(len(labels), 'text')} as {listed(names)}"
 
 
+def label_message(
+    edit: Edit, masked: str, intent: str | None, create: bool, run: str | None
+) -> str:
+    """Make a live message an example. With `create`, of a new intent."""
+    entry = None
+    if intent and create:
+        entry = create_intent(edit, intent).id
+    elif intent and intent != OUT_OF_SCOPE:
+        if intent not in edit.catalogue.intents:
+            raise InputError(f"There is no intent {intent[:100]!r}. Choose another, or create it.")
+        entry = edit.catalogue.intents[intent].id
+    edit.place(masked, entry, "example", "correction", run)
+    name = f"the new intent {intent}" if entry and create else intent
+    return f"Labelled a message as {name or OUT_OF_SCOPE}"
+
+
 def remove_example(edit: Edit, id: int) -> str:
     """Its other spellings under that label go too."""
     catalogue = edit.catalogue

@@ -42,11 +42,28 @@ class Snapshot:
     # Messages of rejected candidates that had no intent. A model learns to give them none.
     unwanted: list[str] = field(default_factory=list)
     definitions: Definitions = field(default_factory=Definitions)
+    # Texts of examples: those labelled one by one, the latest last, and those of live traffic.
+    corrections: list[str] = field(default_factory=list)
+    live: list[str] = field(default_factory=list)
+
+    def in_learning_order(self) -> list[Example]:
+        """All that a model learns, as a bundle lists it."""
+        return in_learning_order([*self.examples, *(Example(text, None) for text in self.unwanted)])
+
+    def corrected_examples(self) -> list[Example]:
+        return self._examples_with(self.corrections)
+
+    def live_examples(self) -> list[Example]:
+        return self._examples_with(self.live)
+
+    def _examples_with(self, texts: Sequence[str]) -> list[Example]:
+        by_text = {one.text: one for one in self.examples}
+        return [by_text[text] for text in texts if text in by_text]
 
     def as_carried(self) -> Snapshot:
         """For a bundle, which has examples and definitions elsewhere, and no undecided message."""
         candidates = [one if one.rejected else replace(one, texts=[]) for one in self.candidates]
-        return replace(self, candidates=candidates, examples=[], definitions=Definitions())
+        return Snapshot(self.revision, self.intents, candidates, unwanted=self.unwanted)
 
     def write(self, path: Path) -> None:
         path.write_bytes(_SNAPSHOT.dump_json(self, exclude={"examples": {"__all__": {"location"}}}))
@@ -61,6 +78,16 @@ class Snapshot:
 
 
 _SNAPSHOT = TypeAdapter(Snapshot)
+
+
+def in_learning_order(examples: Iterable[Example]) -> list[Example]:
+    """Each once: the out-of-scope ones first, and then intent by intent."""
+    best_marked_first = sorted(
+        examples, key=lambda one: (-len(one.annotations), repr(one.annotations))
+    )
+    return sorted(
+        set(best_marked_first), key=lambda one: (one.intent is not None, one.intent, one.text)
+    )
 
 
 def examples_of(catalogue: Catalogue, utterances: Iterable[Utterance]) -> list[Example]:
@@ -103,8 +130,11 @@ def take_snapshot(catalogue: Catalogue, utterances: Sequence[Utterance]) -> Snap
     ]
     names = {example.intent for example in examples}
     intents = {name: one.id for name, one in catalogue.intents.items() if name in names}
+    corrected = (one for one in utterances if one.source == "correction" and catalogue.label(one))
+    corrections = [one.text for one in sorted(corrected, key=lambda one: one.change)]
+    definitions = definitions_of(catalogue)
     return Snapshot(
-        catalogue.revision, intents, candidates, examples, unwanted, definitions_of(catalogue)
+        catalogue.revision, intents, candidates, examples, unwanted, definitions, corrections
     )
 
 

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -35,6 +36,8 @@ _TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD, SNAPSHOT, ENTITY_RULE
 ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, *_TABLES, NAMER}
 _DEFAULT_SHARE_OF_FORMAT_1 = 0.03
 _GIBBERISH_OF_FORMAT_1 = 128  # rows at the start of its junk
+_LARGE_BYTES, _SECONDS_TO_SETTLE = 2**24, 2
+_checksums: dict[tuple[int, ...], str] = {}
 
 CLUSTER_TABLE = TypeAdapter(list[Cluster])
 
@@ -47,6 +50,8 @@ class Vectors:
     examples: Floats  # (examples, d), in the order of `Bundle.examples`
     example_clusters: Ints  # (examples,) ascending rows of the cluster table; -1 is out of scope
     strangers: np.ndarray  # int8 features of log messages that only seem to be of an intent
+    # The examples that a quick update added or relabelled.
+    untrained: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,17 @@ class Bundle:
     def intents(self) -> list[str]:
         """The known intents' names, which are the first rows of the cluster table."""
         return [cluster.name for cluster in self.clusters if cluster.status == "known"]
+
+    @cached_property
+    def intent_ids(self) -> dict[str, str]:
+        return {one.name: one.id for one in self.clusters[: len(self.intents)]}
+
+    @cached_property
+    def head_rows(self) -> list[int]:
+        """For each of the encoder's cluster heads, its row of the cluster table."""
+        rows = {cluster.id: row for row, cluster in enumerate(self.clusters)}
+        training = self.manifest.training
+        return [rows[id] for id in training.heads] if training else list(range(len(self.clusters)))
 
     def read_head(self) -> tuple[Head, Calibration]:
         """Format 1 has none; see `intentry.detection.migration`."""
@@ -109,6 +125,7 @@ class Bundle:
     def vectors(self) -> Vectors:
         with np.load(self.file(VECTORS), allow_pickle=False) as arrays:
             fields = dict(arrays)
+        fields["examples"] = fields["examples"].astype(np.float32)  # it is stored in half of that
         if self.manifest.format_version == 1:  # it kept no spelling
             junk = fields.pop("junk")[_GIBBERISH_OF_FORMAT_1:]
             fields["strangers"] = features(junk, [""] * len(junk)).astype(np.int8)
@@ -136,6 +153,18 @@ class Bundle:
 
 
 def sha256_of(path: Path) -> str:
+    """A large file is read once while it stays the same: many bundles share their networks."""
+    status = path.stat()
+    # A write within the clock's tick would leave the time as it is.
+    if status.st_size < _LARGE_BYTES or time.time() - status.st_mtime < _SECONDS_TO_SETTLE:
+        return _read_sha256(path)
+    identity = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+    if identity not in _checksums:
+        _checksums[identity] = _read_sha256(path)
+    return _checksums[identity]
+
+
+def _read_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -5,7 +5,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-from intentry.catalogue.snapshot import Snapshot
+from intentry.data.definitions import Definitions
 from intentry.data.private_files import create_private_folder, make_private
 from intentry.data.records import Example
 from intentry.data.redaction import MaskPatterns
 from intentry.detection import bundle as layout
 from intentry.detection.head import Head
-from intentry.detection.manifest import Calibration, Cluster, Manifest
+from intentry.detection.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest, Training
 from intentry.entities import learn_rules, mask_definitions
 from intentry.errors import InputError
 
@@ -66,16 +66,19 @@ def write_tables(
     (folder / layout.CLUSTERS).write_bytes(layout.CLUSTER_TABLE.dump_json(clusters, indent=1))
     (folder / layout.CALIBRATION).write_text(calibration.model_dump_json(indent=1), "utf-8")
     (folder / layout.EXAMPLES).write_text("".join(map(_line, examples)), "utf-8")
-    np.savez(folder / layout.VECTORS, **vars(vectors))
+    halved = replace(vectors, examples=vectors.examples.astype(np.float16))
+    np.savez(folder / layout.VECTORS, **vars(halved))
     np.savez(
         folder / layout.HEAD, landmarks=head.landmarks, starts=head.starts, weights=head.weights
     )
 
 
-def write_entities(folder: Path, snapshot: Snapshot, patterns: MaskPatterns) -> list[str]:
+def write_entities(
+    folder: Path, examples: Sequence[Example], definitions: Definitions, patterns: MaskPatterns
+) -> list[str]:
     """Write the rules for entities, and the definitions with the responses. Returns warnings."""
-    definitions = mask_definitions(snapshot.definitions, patterns)
-    rules = learn_rules(snapshot.examples, definitions, patterns)
+    definitions = mask_definitions(definitions, patterns)
+    rules = learn_rules(examples, definitions, patterns)
     (folder / layout.ENTITY_RULES).write_text(rules.to_json(), "utf-8")
     (folder / layout.DEFINITIONS).write_text(json.dumps(vars(definitions)), "utf-8")
     return rules.warnings
@@ -94,23 +97,14 @@ def write_manifest(
     scores: dict[str, float],
     warnings: list[str],
 ) -> None:
-    files = {
-        path.relative_to(folder).as_posix(): layout.sha256_of(path)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-    }
-    created = datetime.now(UTC).replace(microsecond=0)
-    digest = hashlib.sha256(json.dumps(files).encode()).hexdigest()
     manifest = Manifest(
-        model_version=f"{created:%Y%m%d-%H%M%S}-{digest[:8]}",
-        created=created,
+        **_identity(folder, {}),
         encoder=settings["encoder"],
         settings=settings,
         libraries=libraries,
         data_fingerprint=fingerprint,
         scores=scores,
         warnings=warnings,
-        files=files,
     )
     (folder / layout.MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
 
@@ -120,6 +114,39 @@ def _line(example: Example) -> str:
     if example.annotations:
         row["annotations"] = list(map(asdict, example.annotations))
     return json.dumps(row) + "\n"
+
+
+def link_networks(folder: Path, base: layout.Bundle) -> dict[str, str]:
+    """Point to the encoder and namer of `base`. Returns the checksums of their files."""
+    networks = {*layout.GRAPHS.values(), layout.TOKENIZER, layout.NAMER}
+    files = {
+        name: checksum
+        for name, checksum in base.manifest.files.items()
+        if name.partition("/")[0] in networks
+    }
+    for name in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).symlink_to(base.path.absolute() / name)
+    return files
+
+
+def write_updated_manifest(
+    folder: Path, base: Manifest, training: Training, linked: dict[str, str], warnings: list[str]
+) -> None:
+    """The scores of `base` were about other examples."""
+    fields = {"format_version": FORMAT_VERSION, "training": training, "scores": {}}
+    manifest = base.model_copy(update=_identity(folder, linked) | fields | {"warnings": warnings})
+    (folder / layout.MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+
+
+def _identity(folder: Path, checksums: dict[str, str]) -> dict[str, Any]:
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    names = [path.as_posix() for path in paths]
+    files = {name: checksums.get(name) or layout.sha256_of(folder / name) for name in names}
+    created = datetime.now(UTC)
+    digest = hashlib.sha256(json.dumps(files).encode()).hexdigest()
+    version = f"{created:%Y%m%d-%H%M%S}-{digest[:8]}"
+    return {"model_version": version, "created": created, "files": files}
 
 
 def _restore(old: Path, out: Path) -> None:

@@ -46,7 +46,6 @@ class Outcomes(NamedTuple):
 
 def calibrate(
     examples: Outcomes,
-    live: Outcomes | None,
     intents: int,
     reject_share: float | None,
     candidate_threshold: float,
@@ -55,19 +54,28 @@ def calibrate(
     """With no `reject_share`, it also rejects what is more likely out of scope than right."""
     usual = _thresholds(examples, intents, _DEFAULT_SHARE)
     floor = EVEN_SCORE + _LOG_LIFT * with_log
-    even, slope = float(np.max(usual, initial=floor)), _SLOPE
-    if live is not None:
-        even, slope = _fit_odds(live, even, slope)
     if reject_share is None:
-        thresholds = np.maximum(usual, floor if live is None else even)
+        thresholds = np.maximum(usual, floor)
     else:
         thresholds = _thresholds(examples, intents, reject_share)
     return Calibration(
         thresholds=thresholds.tolist(),
-        even_score=even,
-        slope=slope,
+        even_score=float(np.max(usual, initial=floor)),
+        slope=_SLOPE,
         candidate_threshold=candidate_threshold,
     )
+
+
+def corrected(calibration: Calibration, live: Outcomes, reject_share: float | None) -> Calibration:
+    """In the light of labelled live messages. The thresholds of a chosen `reject_share` stay."""
+    if not len(live.labels):
+        return calibration
+    even, slope = _fit_odds(live, calibration.even_score, calibration.slope)
+    thresholds = np.array(calibration.thresholds)
+    if reject_share is None:
+        thresholds = np.maximum(thresholds + even - calibration.even_score, _UNRELATED_SCORE)
+    changes = {"thresholds": thresholds.tolist(), "even_score": even, "slope": slope}
+    return calibration.model_copy(update=changes)
 
 
 def confidences(scores: Floats, calibration: Calibration) -> Floats:

@@ -49,11 +49,16 @@ class _Choices:
 
 class Detector:
     def __init__(
-        self, bundle: Bundle, device: DeviceChoice = "auto", threads: int | None = None
+        self,
+        bundle: Bundle,
+        device: DeviceChoice = "auto",
+        threads: int | None = None,
+        encoder: Encoder | None = None,
     ) -> None:
+        """encoder: the bundle's, if it is loaded already."""
         self.bundle = bundle
         self.mask_patterns = bundle.mask_patterns  # the service adds those of the bot's settings
-        self.encoder = Encoder.from_bundle(bundle, device, threads)
+        self.encoder = encoder or Encoder.from_bundle(bundle, device, threads)
         self._clusters, self._centres = bundle.clusters, bundle.vectors.centres
         self._numbers = {intent: number for number, intent in enumerate(bundle.intents)}
         self._intent_of_symbols = _intents_by_symbols(bundle)
@@ -171,7 +176,7 @@ class Detector:
             judgements = self._verdict.judge(requests, encoded.embeddings, choices.allowed)
         results = []
         for row, head in enumerate(encoded.logits.argmax(1).tolist()):
-            embedding = encoded.embeddings[row]
+            embedding, head = encoded.embeddings[row], self.bundle.head_rows[head]
             if not requests[row]:
                 result = Result(None, "out_of_scope", 0.0, None, reason="empty")
             elif encoded.readable[row]:

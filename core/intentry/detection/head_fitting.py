@@ -1,6 +1,6 @@
 """Chooses what the head learns from: a bot's examples, chatter, and its log's strangers."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,7 @@ _TRUST, _STRANGER_TRUST = 8.0, 1.5  # a row's weight, against a penalty of 1
 _FULLY_TRUSTED = 150  # examples of an intent; more of them share that much weight
 _MOST_ROWS, _ROWS_AN_INTENT = 30_000, (20, 400)
 _MOST_LANDMARKS, _LANDMARKS_AN_INTENT = 1280, 4  # of the examples
+_MOST_PINNED, MOST_STRANGERS = 640, 384  # each costs every detection one more product
 _MOST_LEFT_OUT = 4000
 _SMALLEST_POOL = 400  # of the rows that representatives are chosen from
 
@@ -32,23 +33,24 @@ class HeadFit:
         embeddings: Floats,
         embed: Embed,
         strangers: Floats | None = None,
-        live: Collection[Example] = (),
+        corrections: Sequence[Example] = (),
     ) -> None:
         """embeddings: of the masked `examples`. strangers: features of log messages that are of no
-        intent. live: those of the examples that came from live traffic.
+        intent. corrections: those of the examples that were labelled one by one, the latest last.
         """
         self._intents = len(intents)
         number: dict[str | None, int] = {intent: at for at, intent in enumerate(intents)}
-        surplus, lent = rebalance([one for one in examples if one not in live])
+        pinned = pinned_among(corrections)
+        surplus, lent = rebalance([one for one in examples if one not in pinned])
         learnt = [row for row, one in enumerate(examples) if one not in surplus]
         examples = [examples[row] for row in learnt] + lent
         embeddings = np.concatenate([embeddings[learnt], embed([one.text for one in lent])])
         groups = np.array([number.get(one.intent, self._intents) for one in examples], np.int64)
         texts = [unframed(one.text) for one in examples]
         own = features(_embeddings_of(texts, examples, embeddings, embed), texts)
-        is_live = np.array([one in live for one in examples], bool)
+        is_pinned = np.array([one in pinned for one in examples], bool)
 
-        kept, landmarks = _varied_rows(own, groups, is_live, self._intents)
+        kept, landmarks = _varied_rows(own, groups, is_pinned, self._intents)
         own, groups = own[kept], groups[kept]
         self._examples = [examples[row] for row in kept.tolist()]
         shipped, shipped_groups = shipped_rows(own, groups, self._intents, embed)
@@ -60,6 +62,7 @@ class HeadFit:
         self._groups = np.concatenate([groups, shipped_groups, negative, stranger_groups])
         trust = np.full(len(rows), _TRUST, np.float32)
         trust[: len(own)] *= np.minimum(1, _FULLY_TRUSTED / np.bincount(groups)[groups])
+        trust[: len(own)][is_pinned[kept]] = _TRUST
         trust[len(rows) - len(strangers) :] = _STRANGER_TRUST
         landmarks = np.concatenate([landmarks, np.arange(len(own), len(rows))])
         landmarks = landmarks[np.argsort(self._groups[landmarks], kind="stable")]
@@ -84,6 +87,11 @@ class HeadFit:
         return Outcomes(labels, scores.argmax(1), scores.max(1))
 
 
+def pinned_among(corrections: Sequence[Example]) -> set[Example]:
+    """Each of these is a landmark with full weight, so that it holds among any number of others."""
+    return set(corrections[-_MOST_PINNED:])
+
+
 def _embeddings_of(
     requests: Sequence[str], examples: Sequence[Example], embeddings: Floats, embed: Embed
 ) -> Floats:
@@ -93,24 +101,25 @@ def _embeddings_of(
     return embeddings
 
 
-def _varied_rows(rows: Floats, groups: Ints, live: np.ndarray, intents: int) -> tuple[Ints, Ints]:
+def _varied_rows(rows: Floats, groups: Ints, pinned: np.ndarray, intents: int) -> tuple[Ints, Ints]:
     """The rows to learn, group by group, and the places among those of the landmarks."""
     members = [one for one in members_of(groups, intents + 1) if len(one)]
     most = int(np.clip(_MOST_ROWS // max(len(members), 1), *_ROWS_AN_INTENT))
-    sizes = np.array([len(one) for one in members], np.int64)
+    sizes = np.array([np.count_nonzero(~pinned[one]) for one in members], np.int64)
     budget = max(_MOST_LANDMARKS, _LANDMARKS_AN_INTENT * len(members))
     each = max(n for n in range(1, most + 1) if np.minimum(sizes, n).sum() <= budget)
     kept, is_landmark = [np.empty(0, np.int64)], [np.empty(0, bool)]
     for one in members:
-        landmarks = one[representatives(rows[one], each, live[one])]
-        others = np.setdiff1d(one, landmarks)
-        others = np.union1d(others[live[others]], evenly(others, most - len(landmarks)))
+        free = one[~pinned[one]]
+        chosen = free[representatives(rows[free], each)]
+        landmarks = np.concatenate([chosen, one[pinned[one]]])
+        others = evenly(np.setdiff1d(free, chosen), most - len(chosen))
         kept += [landmarks, others]
         is_landmark.append(np.arange(len(landmarks) + len(others)) < len(landmarks))
     return np.concatenate(kept), np.flatnonzero(np.concatenate(is_landmark))
 
 
-def representatives(rows: Floats, count: int, preferred: np.ndarray | None = None) -> Ints:
+def representatives(rows: Floats, count: int) -> Ints:
     """Up to `count` rows, each in turn the one that brings the rest nearest to a chosen row.
 
     Thousands of rows from one template so count for as little as they add.
@@ -118,12 +127,11 @@ def representatives(rows: Floats, count: int, preferred: np.ndarray | None = Non
     everyone = np.arange(len(rows))
     if len(rows) <= count:
         return everyone
-    first = evenly(everyone[preferred], count) if preferred is not None else everyone[:0]
-    pool = np.union1d(first, evenly(everyone, max(2 * count, _SMALLEST_POOL)))
+    pool = evenly(everyone, max(2 * count, _SMALLEST_POOL))
     gains, chosen = likeness(rows[pool], rows[pool]), []
-    bonus = np.where(np.isin(pool, first), len(pool), 0.0)
+    taken = np.zeros(len(pool))
     for _ in range(count):
-        chosen.append(best := int((gains.sum(1) + bonus).argmax()))
-        bonus[best] = -np.inf
+        chosen.append(best := int((gains.sum(1) + taken).argmax()))
+        taken[best] = -np.inf
         np.maximum(gains - gains[best], 0, out=gains)
     return pool[chosen]

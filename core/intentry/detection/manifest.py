@@ -12,6 +12,16 @@ class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Training(_Frozen):
+    """What a quick update keeps of the full training that its encoder came from."""
+
+    version: str
+    heads: list[str]  # the cluster of each of the encoder's heads, by id
+    thresholds: dict[str, float]  # by the intent's id
+    even_score: float
+    slope: float
+
+
 class Manifest(_Frozen):
     format_version: int = FORMAT_VERSION
     model_version: str
@@ -23,10 +33,11 @@ class Manifest(_Frozen):
     scores: dict[str, float]
     warnings: list[str]
     files: dict[str, str]  # path in the bundle -> SHA-256
+    training: Training | None = None  # only a quick update has it
 
 
 class Cluster(_Frozen):
-    """One cluster head. Known intents come first in a bundle's table.
+    """A cluster head, or an intent that a quick update added. Known intents come first.
 
     A rejected or background cluster has no name, and is never given as a candidate.
     """

@@ -21,4 +21,4 @@ def fit_format_1(bundle: Bundle, embed: Embed) -> tuple[Head, Calibration]:
     unseen = seen._replace(scores=seen.scores - _SEEN_ADVANTAGE)
     known = len(bundle.intents)
     with_log = len(bundle.clusters) > known or bool(len(vectors.strangers))
-    return fit.head, calibrate(unseen, None, known, share, fringe, with_log)
+    return fit.head, calibrate(unseen, known, share, fringe, with_log)

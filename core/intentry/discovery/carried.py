@@ -12,7 +12,7 @@ def snapshot_in(bundle: Bundle) -> Snapshot:
         carried = Snapshot.read(bundle.file(SNAPSHOT))
     else:
         carried = Snapshot(0, {}, [])
-    intents = {one.name: one.id for one in bundle.clusters if one.status == "known"}
+    intents = bundle.intent_ids
     candidates = {
         one.id: PastCandidate(one.id, one.name, [], 0.0, one.weak, one.status != "candidate")
         for one in bundle.clusters

@@ -154,7 +154,8 @@ def without_background(lineages: list[Lineage], whole: Shard, bundle: Bundle) ->
     if not rows:
         return lineages
     space = Space.of(bundle.vectors)
-    logged = sum(one.size for one in bundle.clusters) - (bundle.vectors.example_clusters >= 0).sum()
+    trained = np.delete(bundle.vectors.example_clusters, bundle.vectors.untrained)
+    logged = max(1, sum(one.size for one in bundle.clusters) - np.count_nonzero(trained >= 0))
 
     def is_background(lineage: Lineage) -> bool:
         answers = whole.answers[lineage.group.members]

@@ -76,11 +76,10 @@ class Comparer:
             for text, result in zip(texts, self._current.detect(texts), strict=True)
             if result.intent and result.intent in self._today and result.confidence >= SURE
         ]
-        after = _answers(self._new, [one.text for one in rows])
-        self._check("settled", rows, [one.intent for one in rows], after)
+        self._check_kept("settled", rows, [one.intent for one in rows])
 
     def check_unanswered(self, texts: Sequence[str], once_unanswered: Collection[str]) -> None:
-        """Messages with no intent should get none, unless a new example is what they are like.
+        """Messages with no intent should get none.
 
         So should those that had none until they were given an intent that is now dropped.
         """
@@ -89,11 +88,7 @@ class Comparer:
             for text, result in zip(texts, self._current.detect(texts), strict=True)
             if not result.intent or (result.intent not in self._today and text in once_unanswered)
         ]
-        if rows:
-            texts = [one.text for one in rows]
-            answers = zip(_answers(self._new, texts), self._newly_taught(texts), strict=True)
-            is_right = [answer in (None, taught) for answer, taught in answers]
-            self._checks.append(check_answers("unanswered", rows, [True] * len(rows), is_right))
+        self._check_kept("unanswered", rows, [None] * len(rows))
 
     def check_test_set(self, examples: Sequence[Example]) -> None:
         """A label may be an intent's name in either model."""
@@ -127,12 +122,27 @@ class Comparer:
             )
             self._checks.append(check_answers(rows, examples, was_right, is_right))
 
+    def _check_kept(
+        self, rows: Rows, examples: Sequence[Example], before: Sequence[str | None]
+    ) -> None:
+        """An answer may change to the label of a new example, if that is the message's nearest."""
+        if examples:
+            texts = [one.text for one in examples]
+            answers = zip(
+                _answers(self._new, texts), before, self._newly_taught(texts), strict=True
+            )
+            is_right = [
+                answer == earlier or (taught is not None and answer == taught.intent)
+                for answer, earlier, taught in answers
+            ]
+            self._checks.append(check_answers(rows, examples, [True] * len(texts), is_right))
+
     def _current_answers(self, texts: Sequence[str]) -> list[str | None]:
         """Under today's names."""
         return [one and self._today.get(one, one) for one in _answers(self._current, texts)]
 
-    def _newly_taught(self, texts: Sequence[str]) -> list[str | None]:
-        """The intent of each text's nearest example, if the current model lacks that example."""
+    def _newly_taught(self, texts: Sequence[str]) -> list[Example | None]:
+        """Each text's nearest example, if the current model lacks that example."""
         bundle = self._new.bundle
         if not bundle.examples:
             return [None] * len(texts)
@@ -142,7 +152,7 @@ class Comparer:
         }
         rows = nearest(bundle.vectors.examples, self._new.encoder.embed(texts), 1)[1][:, 0]
         closest = (bundle.examples[row] for row in rows)
-        return [None if (one.text, one.intent) in known else one.intent for one in closest]
+        return [None if (one.text, one.intent) in known else one for one in closest]
 
 
 def hold_out(examples: Sequence[Example], seen: Collection[str]) -> list[Example]:

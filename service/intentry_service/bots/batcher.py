@@ -40,10 +40,12 @@ class _Request:
     top_k: int
     options: Options
     answered: asyncio.Future[list[Result]]
+    masked: list[str]
     results: list[Result] = field(default_factory=list)
 
 
 type _Batch = list[tuple[_Request, list[str]]]
+type _Outcome = list[tuple[Result, str]] | Exception  # each with its masked text
 
 
 class Batcher:
@@ -70,14 +72,18 @@ class Batcher:
         texts: list[str],
         top_k: int,
         options: Options = DEFAULT_OPTIONS,
+        masked: list[str] | None = None,
     ) -> list[Result]:
+        """masked: an empty list, to be filled with the texts as the detector has masked them."""
         self._arrivals += 1
         detector.allowed(options.intents)  # an unknown name is this caller's fault, not a batch's
         self._check_room(bot, len(texts))
         if not texts:
             return []
         answered = asyncio.get_running_loop().create_future()
-        request = _Request(bot, detector, texts, top_k, options, answered)
+        request = _Request(
+            bot, detector, texts, top_k, options, answered, [] if masked is None else masked
+        )
         self._enqueue(request)
         self._waiting += len(texts)
         self._waiting_for[bot] += len(texts)
@@ -145,7 +151,7 @@ class Batcher:
             self._queues[bot] = queue
         return taken
 
-    def _deliver(self, batch: _Batch, outcome: list[Result] | Exception) -> None:
+    def _deliver(self, batch: _Batch, outcome: _Outcome) -> None:
         metrics.BATCH_SIZE.observe(sum(len(part) for _, part in batch))
         self.failing = isinstance(outcome, Exception)
         if isinstance(outcome, Exception):
@@ -155,9 +161,10 @@ class Batcher:
             return
         results = iter(outcome)
         for request, part in batch:
-            for _, result in zip(part, results, strict=False):
+            for _, (result, masked) in zip(part, results, strict=False):
                 del result.ranking[request.top_k :]
                 request.results.append(result)
+                request.masked.append(masked)
             if len(request.results) < len(request.texts):
                 self._enqueue(request)  # behind the others: a long request holds up nobody
             elif not request.answered.done():
@@ -175,7 +182,7 @@ class Batcher:
                 return
 
 
-def _detect_all(batches: dict[tuple[Detector, Options], _Batch]) -> list[list[Result] | Exception]:
+def _detect_all(batches: dict[tuple[Detector, Options], _Batch]) -> list[_Outcome]:
     """All are read before any is answered: to alternate would empty the CPU's caches each time."""
 
     def read(detector: Detector, batch: _Batch) -> Requests | Exception:
@@ -185,13 +192,14 @@ def _detect_all(batches: dict[tuple[Detector, Options], _Batch]) -> list[list[Re
             return error
 
     readings = [read(detector, batch) for (detector, _), batch in batches.items()]
-    outcomes: list[list[Result] | Exception] = []
+    outcomes: list[_Outcome] = []
     for ((detector, options), batch), reading in zip(batches.items(), readings, strict=True):
         try:
             if isinstance(reading, Exception):
                 raise reading
             top_k = max(request.top_k for request, _ in batch)
-            outcomes.append(detector.answer(reading, top_k, **options._asdict()))
+            results = detector.answer(reading, top_k, **options._asdict())
+            outcomes.append(list(zip(results, reading.messages, strict=True)))
         except Exception as error:
             outcomes.append(error)
     return outcomes

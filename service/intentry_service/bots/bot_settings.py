@@ -21,6 +21,24 @@ class BotSettings(BaseModel):
     retention_days: float | None = Field(
         default=None, gt=0, le=100_000, description="How long runs and unused models are kept."
     )
+    capture: bool | None = Field(
+        default=None, description="Keep /detect's messages, masked, with their answers."
+    )
+    capture_rate: float | None = Field(
+        default=None, gt=0, le=1, description="The share of the messages to keep. By default, all."
+    )
+    capture_days: float | None = Field(
+        default=None,
+        gt=0,
+        le=100_000,
+        description="How long captured messages and feedback are kept. By default, as runs are.",
+    )
+    discover_every_days: float | None = Field(
+        default=None,
+        gt=0,
+        le=100_000,
+        description="Run discovery this often, on what has been captured since.",
+    )
     encoder: EncoderName | None = Field(
         default=None,
         description="For the next training: a sentence-transformers model's name on the hub.",
@@ -48,6 +66,10 @@ class BotSettings(BaseModel):
         except InputError as error:
             raise ValueError(str(error).removesuffix(".")) from None
         return patterns
+
+    @property
+    def captured_share(self) -> float:
+        return (self.capture_rate or 1) if self.capture else 0
 
     def for_training(self) -> dict[str, object]:
         options = self.model_dump(include={"encoder", "namer", "reject_share"}, exclude_none=True)

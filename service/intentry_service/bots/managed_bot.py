@@ -11,6 +11,7 @@ from intentry_service.bots.registry import Registry
 from intentry_service.store.database import Database
 from intentry_service.store.runs import Runs
 from intentry_service.store.storage import Storage
+from intentry_service.store.traffic import Traffic
 
 
 class ManagedBot:
@@ -19,6 +20,7 @@ class ManagedBot:
         self.registry = registry
         self.catalogue = Catalogues(database, registry)
         self.runs = Runs(database, storage, registry.bot)
+        self.traffic = Traffic(database, registry.bot)
         self.models = Models(database, registry)
 
     @property

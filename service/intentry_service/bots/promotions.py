@@ -28,10 +28,12 @@ class ModelRecord:
     replaced: str | None = None  # None until it is promoted; "" if nothing was being served
     revision: int | None = None  # of the catalogue; None for a model that the server was given
     runs: list[str] = field(default_factory=list)  # those whose text it holds
+    quick: bool = False  # it has the encoder of an earlier model
 
     @classmethod
     def of(cls, bundle: Bundle) -> ModelRecord:
-        return cls(bundle.version, bundle.manifest.created.timestamp(), bundle.intents)
+        created, quick = bundle.manifest.created.timestamp(), bool(bundle.manifest.training)
+        return cls(bundle.version, created, bundle.intents, quick=quick)
 
 
 _RECORD = TypeAdapter(ModelRecord)
@@ -55,6 +57,11 @@ class Models:
             except BundleError:
                 if self._registry.has_base:
                     raise
+        return None
+
+    def served_bundle(self) -> Bundle | None:
+        with suppress(NoModel, BundleError):
+            return self._registry.wanted()
         return None
 
     def learnt(self) -> Learnt:
@@ -136,8 +143,12 @@ class Models:
         raise ApiError(409, "no_earlier_model", message)
 
     def expire(self, before: float) -> None:
-        """Delete the retrained models from before that time that were never promoted."""
-        unused = [one for one in self.all() if one.revision is not None and one.replaced is None]
+        """Delete the models from before that time that were never promoted.
+
+        Quick ones are many, so they also go once no rollback can reach them.
+        """
+        built = [one for one in self.all() if one.revision is not None]
+        unused = [one for one in built if one.replaced is None or one.quick]
         if old := [one.version for one in unused if one.created < before]:
             self.remove(set(old) - set(self._registry.promoted()))
 
@@ -182,7 +193,7 @@ class Models:
 
     def _check_not_erased(self, connection: sa.Connection, revision: int) -> None:
         if erased_since(self._sql(connection), revision):
-            raise ConflictError("A run was erased while the model was being trained. Train again.")
+            raise ConflictError("Messages were erased during the training. Train again.")
 
     def _insert(self, connection: sa.Connection, record: ModelRecord) -> None:
         if not self._stored(connection, record.version):

@@ -43,6 +43,7 @@ class ServedBot:
         self.name = registry.bot
         self.model: ServedModel | None = None
         self.refusal: str | None = None  # why the model that should be served is not
+        self.captured_share = 0.0
         self._registry = registry
         self._device = settings.device
         self._retry_at: dict[str, float] = {}
@@ -50,6 +51,7 @@ class ServedBot:
     def refresh(self, *, share_weights: bool) -> None:
         """Swap if another model is wanted. If that one will not load, keep the current one."""
         try:
+            self.captured_share = self._registry.settings().captured_share
             if self.model:  # new settings hold at once, even if a new model is refused
                 detector = self.model.detector
                 detector.mask_patterns = self._registry.mask_patterns(detector.bundle)

@@ -1,9 +1,11 @@
 """Deleting for good: a run with all that was learnt from it, or a whole bot."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from intentry.errors import IntentryError
 from intentry_service import metrics
+from intentry_service.bots.live_metrics import report_quality
 from intentry_service.bots.managed_bot import ManagedBot
 from intentry_service.bots.registry import Registry
 from intentry_service.errors import ApiError
@@ -33,19 +35,26 @@ def erase_run(
     bot.runs.delete(run)
     with bot.catalogue.editing() as catalogue:
         erasure.erase_run(catalogue.records, run, reviewer)
+    withdraw_models(runner, queue, bot, bot.models.holding(run))
 
+
+def withdraw_models(
+    runner: JobRunner, queue: Queue, bot: ManagedBot, holding: Collection[str]
+) -> None:
+    """After an erasure: remove the models that hold its text, and build again what was wanted."""
     training = runner.jobs.find(bot.name, "retrain", ACTIVE)
     for stale in training:
         queue.cancel(stale.id)
-    holding = bot.models.holding(run)
-    was_served = bot.models.served() in holding
+    wanted = {(job.quick, job.options["promote"]) for job in training}
+    if bot.models.served() in holding:
+        wanted.add((all(one.quick for one in bot.models.all() if one.version in holding), True))
     bot.models.remove(holding)
     runner.database.compact()
-    if was_served or training:
+    if wanted:
+        quick, promote = all(quick for quick, _ in wanted), any(promote for _, promote in wanted)
         with suppress(IntentryError):  # nothing may be left to learn
-            check_worth_training(bot)
-            promote = was_served or any(one.options["promote"] for one in training)
-            queue.submit(retraining_job(bot.name, promote))
+            check_worth_training(bot, quick=quick)
+            queue.submit(retraining_job(bot.name, promote, quick=quick))
 
 
 def delete_bot(runner: JobRunner, queue: Queue, name: str) -> None:
@@ -73,3 +82,5 @@ def clear_bot(runner: JobRunner, queue: Queue, name: str) -> None:
         metrics.ACTIVE_JOBS.labels(name, kind).set(0)
     metrics.LAST_DISCOVERY.labels(name).set(0)
     metrics.REVIEW_BACKLOG.labels(name).set(0)
+    metrics.PENDING_CHANGES.labels(name).set(0)
+    report_quality(name, [])

@@ -4,31 +4,53 @@ import io
 import json
 import time
 from dataclasses import asdict
+from datetime import UTC, datetime
 from functools import lru_cache
 
 import numpy as np
+import sqlalchemy as sa
 
+from intentry.catalogue.sameness import tidy
 from intentry.catalogue.snapshot import placements, remembered
 from intentry.clustering.groups import evenly
 from intentry.data.readers import read_logs
 from intentry.data.redaction import mask
+from intentry.detection.detector import Detector
+from intentry.detection.encoder import Encoded
 from intentry.discovery.discover import conclude
 from intentry.discovery.log import Log, collect
 from intentry.discovery.outcome import Discovery
-from intentry.discovery.shards import KNOWN, SHARD_SIZE, Shard, embed_shard, shard_slices
+from intentry.discovery.shards import KNOWN, REASONS, SHARD_SIZE, Shard, embed_shard, shard_slices
 from intentry.errors import InputError
 from intentry.progress import Progress
 from intentry.review.review_set import make_review_set
-from intentry_service.jobs.job_runner import NO_MODEL, UPLOADS, WORK, JobRunner
+from intentry_service.jobs.job_runner import NO_MODEL, UPLOADS, WORK, JobRunner, new_job_id
 from intentry_service.jobs.retraining import SAMPLE_SIZE, Retraining
 from intentry_service.store import runs
+from intentry_service.store.answered import Answered
+from intentry_service.store.catalogue import SqlRecords
 from intentry_service.store.jobs import Job
+from intentry_service.store.traffic import Span, add_messages
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 
 def upload_key(id: str) -> str:
     return f"{UPLOADS}/{id}/log"
+
+
+def traffic_job(
+    bot: str, span: Span, fingerprint: str = "", idempotency_key: str | None = None
+) -> Job:
+    """Discovery in captured traffic."""
+    since, until = (datetime.fromtimestamp(one, UTC) for one in (span.since, span.until))
+    name = f"Traffic from {since:%Y-%m-%d %H:%M} to {until:%Y-%m-%d %H:%M} UTC"
+    options = {"span": asdict(span)}
+    return Job(new_job_id(), "discover", name, options, fingerprint, idempotency_key, bot=bot)
+
+
+def span_of(job: Job) -> Span | None:
+    return Span(**job.options["span"]) if "span" in job.options else None
 
 
 class Discovering:
@@ -43,12 +65,9 @@ class Discovering:
         receipt = _work(job, "read.json")  # written last, so it marks the step as done
         if not self._storage.exists(receipt):
             progress("Reading", 0, 0)
-            with self._runner.scratch(job.id) as scratch:
-                path = self._storage.local_path(upload_key(job.id), scratch)
-                reading = read_logs(path, name=job.name, **job.options)
-                log = collect(reading, lambda stage, done, _: progress(stage, done, 0))
+            log, summary = self._read(job, lambda stage, done, _: progress(stage, done, 0))
             if not len(log.rows):
-                raise InputError(f"{job.name} has no messages. {reading.summary()}")
+                raise InputError(f"{job.name} has no messages. {summary}")
             with self._storage.create(_work(job, "log.npz")) as file:
                 log.save(file)
             parts = shard_slices(len(log.texts))
@@ -56,13 +75,22 @@ class Discovering:
                 texts = json.dumps(log.texts[part]).encode()
                 self._storage.write(_work(job, f"texts/{number}.json"), texts)
             read = {
-                "summary": mask(reading.summary()),
+                "summary": mask(summary),
                 "shards": len(parts),
                 "texts": len(log.texts),
             }
             self._storage.write(receipt, json.dumps(read).encode())
         self._runner.delete_upload(job.id)
         return self._receipt(job)["shards"]
+
+    def _read(self, job: Job, progress: Progress) -> tuple[Log, str]:
+        if span := span_of(job):
+            log = collect(self._runner.bot(job.bot).traffic.as_log(span), progress)
+            return log, f"Read {len(log.rows):,} captured messages."
+        with self._runner.scratch(job.id) as scratch:
+            path = self._storage.local_path(upload_key(job.id), scratch)
+            reading = read_logs(path, name=job.name, **job.options)
+            return collect(reading, progress), reading.summary()
 
     def pin_model(self, job: Job, progress: Progress) -> str:
         """A bot with no model gets its first one, from its catalogue and this log."""
@@ -120,12 +148,13 @@ class Discovering:
             "coverage": asdict(discovery.findings.coverage),
             "candidates": len(discovery.candidates),
         }
-        runner.jobs.end(
-            job.id,
-            "done",
-            result=result,
-            along=lambda connection: bot.runs.begin(connection, job.id, review_set.contents),
-        )
+        for_inbox = [] if span_of(job) else _answered_sample(model.detector, discovery)
+
+        def begin(connection: sa.Connection) -> None:
+            bot.runs.begin(connection, job.id, review_set.contents)
+            add_messages(SqlRecords(connection, bot.name), "log", for_inbox, run=job.id)
+
+        runner.jobs.end(job.id, "done", result=result, along=begin)
         if (ended := runner.jobs.get(job.id)) is None or ended.state != "done":
             self._storage.delete(bot.runs.key(job.id))  # it was cancelled while it was saving
         self._model.cache_clear()
@@ -158,6 +187,22 @@ class Discovering:
     def _log(self, job: Job) -> Log:
         with self._storage.open(_work(job, "log.npz")) as file:
             return Log.load(file)
+
+
+def _answered_sample(detector: Detector, discovery: Discovery) -> list[Answered]:
+    """Of the log's rows, so that a frequent message is as frequent in it."""
+    log, bundle, now = discovery.log, detector.bundle, time.time()
+    rows = evenly(log.rows["message"], SAMPLE_SIZE)
+    readable = discovery.detected["reason"][rows] != REASONS.index("unreadable")
+    embeddings = discovery.embeddings[rows].astype(np.float32)
+    logits = np.zeros((len(rows), len(bundle.head_rows)), np.float32)  # no cluster is kept
+    encoded = Encoded(embeddings, logits, readable, np.zeros_like(readable))
+    texts = [log.texts[row] for row in rows.tolist()]
+    return [
+        Answered.of(now, kept, result, bundle)
+        for text, result in zip(texts, detector.judge(texts, encoded, top_k=0), strict=True)
+        if (kept := tidy(text))
+    ]
 
 
 def _work(job: Job, name: str) -> str:

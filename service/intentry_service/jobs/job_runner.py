@@ -21,6 +21,7 @@ from intentry_service.logs import log
 from intentry_service.settings import DEFAULT_BOT
 from intentry_service.store.database import Database, DatabaseDown
 from intentry_service.store.jobs import Job, Jobs
+from intentry_service.store.secret import Secret
 from intentry_service.store.storage import Storage
 
 JOB_ID = r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{10}$"
@@ -40,6 +41,8 @@ class WorkerStopping(BaseException):
 
 
 class JobRunner:
+    secret: Secret  # once it is prepared
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.settings = context.settings
@@ -52,6 +55,8 @@ class JobRunner:
     def prepare(self) -> None:
         """Bring what is stored up to date. It comes before any job or request that uses it."""
         self.database.migrate()
+        with self.database.writing():
+            self.secret = Secret.read_or_make(self.storage)
         upgrade(self.database, self.bot(DEFAULT_BOT))
         for name in self.settings.base_models:
             self.context.bots.keep(name)

@@ -7,11 +7,14 @@ from collections.abc import Callable
 
 from intentry.errors import IntentryError
 from intentry_service import metrics
+from intentry_service.bots.live_metrics import report_quality
 from intentry_service.bots.managed_bot import ManagedBot
+from intentry_service.jobs.discovering import traffic_job
 from intentry_service.jobs.job_runner import JOB_ID, SCRATCH, UPLOADS, WORK, JobRunner, time_of
 from intentry_service.jobs.queue import Queue
 from intentry_service.logs import log
 from intentry_service.store.database import DatabaseDown
+from intentry_service.store.inbox import StoredInbox
 from intentry_service.store.jobs import ACTIVE, KINDS
 from intentry_service.store.storage import Storage
 from intentry_service.store.tables import workers
@@ -125,12 +128,26 @@ class Maintenance:
         # An earlier run's open candidates come back in the latest, if they still matter.
         backlog = bot.runs.undecided().get(latest.id, 0) if latest else 0
         metrics.REVIEW_BACKLOG.labels(bot.name).set(backlog)
-        days = bot.registry.settings().retention_days or runner.settings.retention_days
+        settings = bot.registry.settings()
+        days = settings.retention_days or runner.settings.retention_days
         before = time.time() - days * _DAY
         for job in runner.jobs.find(bot.name, ended_before=before):
             self._queue.forget(job.id)
             bot.runs.delete(job.id)
         bot.models.expire(before)
+        bot.traffic.expire(time.time() - (settings.capture_days or days) * _DAY)
+        if every := settings.discover_every_days:
+            self._discover_if_due(bot, every * _DAY)
+        learnt = bot.models.learnt()
+        with bot.catalogue.reading() as catalogue:
+            metrics.PENDING_CHANGES.labels(bot.name).set(catalogue.pending_count(learnt))
+            report_quality(bot.name, StoredInbox(catalogue).drawn_answers())
+
+    def _discover_if_due(self, bot: ManagedBot, seconds: float) -> None:
+        self._runner.jobs.check_room(bot.name, None)  # or the span would be claimed in vain
+        span = bot.traffic.claim_due_span(seconds)
+        if span and bot.traffic.earliest(span):
+            self._queue.submit(traffic_job(bot.name, span))
 
     def _sweep(self) -> None:
         """Delete what killed processes left behind."""

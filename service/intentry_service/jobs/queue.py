@@ -19,7 +19,7 @@ from intentry_service.jobs.discovering import Discovering
 from intentry_service.jobs.job_runner import JobRunner
 from intentry_service.jobs.retraining import Retraining
 from intentry_service.store.database import DatabaseDown, outages_reported
-from intentry_service.store.jobs import LANES, Job, Kind
+from intentry_service.store.jobs import LANES, QUICK_LANE, Job, Kind
 
 _APPLICATION = "intentry"
 # DBOS resumes a job only under the version that began it. Raise it when the steps change.
@@ -73,6 +73,8 @@ class Queue:
                     register(_queue_name("discover", lane), worker_concurrency=1)
                 register("shards", worker_concurrency=2)  # the second fills the gap between polls
                 register("retrain", global_concurrency=1)
+                # One at a time, so that each builds on the model that the last has promoted.
+                register(_queue_name("retrain", QUICK_LANE), global_concurrency=1)
         except BaseException:
             DBOS.destroy(destroy_registry=True)
             raise

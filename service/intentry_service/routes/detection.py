@@ -12,8 +12,10 @@ from starlette.types import ASGIApp
 from intentry.detection.results import Result
 from intentry.detection.sessions import encoder_device
 from intentry.detection.tokens import MAX_CHARACTERS
+from intentry.errors import SetupError
 from intentry_service import metrics
 from intentry_service.bots.batcher import DEFAULT_OPTIONS, Batcher, Options
+from intentry_service.bots.capture import Capture
 from intentry_service.bots.served_bots import WARM_UP, ServedBots, ServedModel
 from intentry_service.errors import ApiError, check_count
 from intentry_service.middleware.accounting import Exchange
@@ -25,6 +27,7 @@ from intentry_service.routes.forward import Forwarder
 from intentry_service.routes.schemas import DetectReply, DetectRequest
 from intentry_service.routes.table import Operation, RouteTable
 from intentry_service.settings import DEFAULT_BOT, Settings
+from intentry_service.store.storage import Storage
 
 _TEXTS_BETWEEN_CLOSINGS = 100
 _KEPT_CHARACTERS = 2 * MAX_CHARACTERS  # masking may shorten a text before the encoder cuts it
@@ -37,6 +40,9 @@ class FrontProcess:
     def __init__(self, settings: Settings, worker_url: str | None) -> None:
         self.forwarder: ASGIApp | None = Forwarder(worker_url) if worker_url else None
         self._settings = settings
+        worker_url = worker_url or settings.worker_url
+        send = Forwarder(worker_url).hand_over if worker_url else _no_worker
+        self._capture = Capture(Storage(settings.storage), send)
         self._device = encoder_device(settings.device)
         self._batcher = Batcher(settings.max_queued_texts, self._device)
         self._answered = 0  # texts, since a connection was last shed
@@ -48,7 +54,8 @@ class FrontProcess:
     async def running(self) -> AsyncIterator[None]:
         self._bots = ServedBots(self._settings)
         runs = (self._batcher.run() for _ in range(2 if self._device == "cuda" else 1))
-        async with in_background(self._bots.follow(), self._report_drift(), *runs):
+        chores = self._bots.follow(), self._report_drift(), self._capture.run()
+        async with in_background(*chores, *runs):
             yield
 
     async def has_bot(self, name: str) -> bool:
@@ -74,11 +81,16 @@ class FrontProcess:
         texts: list[str],
         top_k: int,
         options: Options = DEFAULT_OPTIONS,
+        *,
+        conversation_id: str | None = None,
+        capture: bool = True,
     ) -> list[Result]:
         check_count("texts", len(texts), self._settings.max_texts, "Send them in parts.")
         kept = [text[:_KEPT_CHARACTERS] for text in texts]
-        bot = Caller.of(request).bot
-        results = await self._batcher.detect(bot, model.detector, kept, top_k, options)
+        bot, masked = self._bots.bots[Caller.of(request).bot], list[str]()
+        results = await self._batcher.detect(bot.name, model.detector, kept, top_k, options, masked)
+        if capture and (share := bot.captured_share):
+            self._capture.offer(bot.name, share, model, masked, results, conversation_id)
         model.quality.record(results)
         self._answered += len(results)
         Exchange.of(request.scope).last |= self._should_shed_connection()
@@ -102,6 +114,10 @@ class FrontProcess:
                 await asyncio.sleep(0)
 
 
+async def _no_worker(captured: bytes, token: str) -> None:
+    raise SetupError("This replica knows no worker. Set INTENTRY_WORKER_URL.")
+
+
 def _works(model: ServedModel) -> bool:
     try:
         model.detector.detect(WARM_UP[:1])
@@ -115,13 +131,21 @@ router = RouteTable(role="client", limits="detect", frequent=True)
 
 @router.post("/detect", tags=["Intents"])
 async def detect(request: Request, body: DetectRequest) -> DetectReply:
-    """Each message's intent and entities, in order. Nothing is stored."""
+    """Each message's intent and entities, in order. Nothing is stored, unless the bot captures."""
     front: FrontProcess = request.app.state.process
     texts = body.texts if body.texts is not None else [body.text or ""]
     model = front.model(request)
     intents = frozenset(body.intents) if body.intents else None
     options = Options(intents, body.min_confidence, body.explain)
-    results = await front.results(request, model, texts, body.top_k, options)
+    results = await front.results(
+        request,
+        model,
+        texts,
+        body.top_k,
+        options,
+        conversation_id=body.conversation_id,
+        capture=body.capture,
+    )
     return DetectReply(model=model.version, results=results)
 
 

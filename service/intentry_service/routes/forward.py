@@ -25,10 +25,12 @@ _START_SECONDS = 45
 
 class Forwarder:
     def __init__(self, worker_url: str) -> None:
-        """`worker_url` is BentoML's: a Unix socket, or on WSL a loopback port."""
+        """`worker_url` is BentoML's (a Unix socket, or on WSL a loopback port) or a replica's."""
         address = urlsplit(worker_url)
         self._socket = unquote(address.path) if address.scheme == "file" else None
-        self._url = "http://worker" if self._socket else f"http://{address.netloc}"
+        self._url = "http://localhost" if self._socket else worker_url.rstrip("/")
+        if address.scheme == "tcp":
+            self._url = f"http://{address.netloc}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange = Exchange.of(scope)
@@ -40,6 +42,13 @@ class Forwarder:
             exchange.route = "other"
             message = "The worker process is not answering; the server's log says why. Try again."
             raise ApiError(503, "worker_unavailable", message, {"Retry-After": "10"}) from None
+
+    async def hand_over(self, captured: bytes, token: str) -> None:
+        async with self._connected() as session:
+            headers = {"Authorization": f"Bearer {token}"}
+            await session.post(
+                f"{self._url}/captured", data=captured, headers=headers, raise_for_status=True
+            )
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[aiohttp.ClientSession]:

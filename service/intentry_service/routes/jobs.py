@@ -94,6 +94,7 @@ class RetrainRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     promote: bool = False  # at once, unless it is held back
+    quick: bool = False  # in seconds, with the served model's encoder as it is
 
 
 @router.post(
@@ -153,9 +154,10 @@ def retrain(
     idempotency_key: IdempotencyKey = None,
 ) -> JobReply:
     """Train a model from the catalogue, and compare it with the current one."""
-    check_worth_training(bot)
-    promote = (body or RetrainRequest()).promote
-    job = services.queue.submit(retraining_job(bot.name, promote, idempotency_key))
+    body = body or RetrainRequest()
+    check_worth_training(bot, quick=body.quick)
+    job = retraining_job(bot.name, body.promote, idempotency_key, quick=body.quick)
+    job = services.queue.submit(job)
     response.headers["Location"] = f"{caller.prefix}/models/jobs/{job.id}"
     return JobReply.of(job, caller.prefix)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
+from intentry.live.quick_update import why_train_fully
 from intentry.review.comparison import Comparison
 from intentry_service.routes.dependencies import CurrentBot
 from intentry_service.routes.table import RouteTable
@@ -19,6 +20,7 @@ class ModelSummary(BaseModel):
     intents: list[str]
     comparison: Comparison | None  # with the model that was current when it was trained
     revision: int | None  # of the catalogue that it was built from
+    quick: bool
 
 
 class ModelList(BaseModel):
@@ -26,6 +28,7 @@ class ModelList(BaseModel):
     previous: str | None  # what a rollback would serve
     refused: str | None  # why the model that was promoted last is not the current one
     pending: int  # changes to the catalogue that the current model has not learnt
+    full_training: str | None  # why one would pay, after quick updates
     models: list[ModelSummary]
 
 
@@ -47,6 +50,8 @@ def list_models(bot: CurrentBot) -> ModelList:
     current, refused, learnt = bot.models.served(), bot.registry.refused, bot.models.learnt()
     with bot.catalogue.reading() as catalogue:
         pending = catalogue.pending_count(learnt)
+        examples = catalogue.example_counts()[0].total()
+    served = bot.models.served_bundle()
     summaries = [
         ModelSummary(
             version=record.version,
@@ -54,6 +59,7 @@ def list_models(bot: CurrentBot) -> ModelList:
             intents=record.intents,
             comparison=record.comparison,
             revision=record.revision,
+            quick=record.quick,
         )
         for record in bot.models.all()
     ]
@@ -62,6 +68,7 @@ def list_models(bot: CurrentBot) -> ModelList:
         previous=bot.models.previous(),
         refused=refused,
         pending=pending,
+        full_training=why_train_fully(served, examples) if served else None,
         models=summaries,
     )
 

@@ -14,7 +14,18 @@ from intentry_service.jobs.job_runner import JobRunner
 from intentry_service.jobs.maintenance import Maintenance
 from intentry_service.jobs.queue import Queue
 from intentry_service.middleware.lifecycle import in_background
-from intentry_service.routes import analysis, bots, changes, examples, intents, jobs, models, runs
+from intentry_service.routes import (
+    analysis,
+    bots,
+    changes,
+    examples,
+    inbox,
+    intents,
+    jobs,
+    models,
+    runs,
+    traffic,
+)
 from intentry_service.routes.dependencies import JobServices
 from intentry_service.routes.table import RouteTable
 
@@ -50,6 +61,8 @@ router.include(runs.router)
 router.include(intents.router)
 router.include(examples.router)
 router.include(changes.router)
+router.include(traffic.router)
+router.include(inbox.router)
 router.include(models.router)
 router.include(bots.router)
 _page = cache(review_page)

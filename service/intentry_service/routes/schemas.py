@@ -9,6 +9,7 @@ from intentry.detection.results import Result
 # Checking stops at the first bad entry: a million of them would be a million errors.
 Texts = Annotated[list[str], Field(fail_fast=True)]
 TopK = Annotated[int, Field(ge=0, le=100)]
+ConversationId = Annotated[str, Field(min_length=1, max_length=1000)] | None
 
 
 class Strict(BaseModel):
@@ -31,6 +32,8 @@ class DetectRequest(Strict):
     intents: Texts | None = Field(None, min_length=1, description="Choose only among these")
     min_confidence: float = Field(0, ge=0, le=1, description="Give no intent below this")
     explain: bool = Field(False, description="Add each message's nearest examples")
+    conversation_id: ConversationId = Field(None, description="Captured as a hash, to erase by")
+    capture: bool = Field(True, description="false keeps a test out of the captured traffic")
 
     @model_validator(mode="after")
     def _has_input(self) -> Self:

@@ -1,10 +1,11 @@
-"""Takes a run, or a whole bot, out of the database for good."""
+"""Takes a run, some texts or a whole bot out of the database for good."""
 
 import time
 
 import sqlalchemy as sa
 
 from intentry.catalogue.items import Change, Entry, Items
+from intentry.data.records import OUT_OF_SCOPE
 from intentry_service.store import tables
 from intentry_service.store.catalogue import SqlRecords
 
@@ -39,6 +40,26 @@ def erase_run(records: SqlRecords, run: str, reviewer: str | None) -> None:
     summary = f"Erased the run {run}"
     erasure = Change(records.revision() + 1, "erasure", summary, time.time(), touched, reviewer)
     records.write(erasure, Items(_taken_back(records, replaced_by)))
+
+
+def erase_texts(records: SqlRecords, keys: set[str], reviewer: str | None) -> tuple[int, set[str]]:
+    """Delete the texts with these keys, and their past. One that an export holds stays.
+
+    Returns how many examples went, and the keys of the texts that did not stay.
+    """
+    found = records.with_keys(keys)
+    keys = keys - {one.key for one in found if one.imported_as or one.source == "import"}
+    doomed = [one for one in found if one.key in keys]
+    utterances, replaced = tables.utterances, tables.replaced_utterances
+    past = records.connection.execute(records.select(replaced, replaced.c.id, replaced.c.before))
+    ids = {one.id for one in doomed} | {row.id for row in past if row.before["key"] in keys}
+    for table in (utterances, replaced):
+        records.delete(table, table.c.id.in_(ids))
+    if ids:
+        touched = list(dict.fromkeys(one.entry or OUT_OF_SCOPE for one in doomed))
+        number, summary = records.revision() + 1, "Erased messages of live traffic"
+        records.write(Change(number, "erasure", summary, time.time(), touched, reviewer), Items())
+    return sum(one.role == "example" for one in doomed), keys
 
 
 def erased_since(records: SqlRecords, revision: int) -> bool:

@@ -19,6 +19,7 @@ KINDS: tuple[Kind, ...] = ("discover", "retrain")
 # How many bots' jobs of a kind run side by side. A discovery holds its whole log in memory, and
 # a training takes every core.
 LANES: dict[Kind, int] = {"discover": 2, "retrain": 1}
+QUICK_LANE = LANES["retrain"]  # quick updates wait for no training
 ACTIVE = ("queued", "running")
 
 
@@ -47,6 +48,10 @@ class Job:
     @property
     def active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def quick(self) -> bool:
+        return bool(self.options.get("quick"))
 
 
 class Jobs:
@@ -156,9 +161,10 @@ def scheduled(job: Job, active: Sequence[Job]) -> Job:
 
     A bot keeps to one lane, so neither its longest job nor a burst holds up the other lane.
     """
-    lanes = [[one for one in active if one.lane == lane] for lane in range(LANES[job.kind])]
-    own = [one for one in active if one.bot == job.bot]
-    lane = own[0].lane if own else lanes.index(min(lanes, key=len))
+    numbers = [QUICK_LANE] if job.quick else range(LANES[job.kind])
+    lanes = {lane: [one for one in active if one.lane == lane] for lane in numbers}
+    own = [one for one in active if one.bot == job.bot and one.lane in lanes]
+    lane = own[0].lane if own else min(lanes, key=lambda lane: len(lanes[lane]))
     now = min((one.turn for one in lanes[lane]), default=1)
     return replace(job, lane=lane, turn=max([1, now, *(one.turn + 1 for one in own)]))
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from intentry.data.records import Annotation
 
 metadata = sa.MetaData()
+_HAS_RUN = sa.text("run IS NOT NULL")
 
 
 def dump_annotations(annotations: tuple[Annotation, ...]) -> str:
@@ -97,6 +98,7 @@ models = sa.Table(
     sa.Column("replaced", sa.Text),  # what was served when it was last promoted
     sa.Column("revision", sa.Integer),
     sa.Column("runs", sa.JSON, nullable=False),
+    sa.Column("quick", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 workers = sa.Table(
@@ -211,4 +213,58 @@ replaced_utterances = sa.Table(
     _number("id"),
     sa.Column("run", sa.Text),
     sa.Column("before", sa.JSON, nullable=False),
+)
+
+# Live messages: captured, reported as feedback, or sampled from an uploaded log.
+# `Answered` describes most columns. It takes thousands of rows a second, so it has few indexes.
+messages = sa.Table(
+    "messages",
+    metadata,
+    _bot(),
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("conversation", sa.BigInteger),
+    sa.Column("model", sa.Text),
+    sa.Column("intent", sa.Text),
+    sa.Column("entry", sa.Text),
+    sa.Column("reason", sa.Text),
+    sa.Column("confidence", sa.Double, nullable=False),
+    sa.Column("score", sa.Double, nullable=False),
+    sa.Column("draw", sa.Double, nullable=False),
+    sa.Column("feedback", sa.Text),
+    sa.Column("revision", sa.Integer),
+    sa.Column("run", sa.Text, sa.ForeignKey("jobs.id", ondelete="CASCADE")),
+    sa.Index("messages_by_run", "run", sqlite_where=_HAS_RUN, postgresql_where=_HAS_RUN),
+    sqlite_with_rowid=False,
+)
+
+# What a change in the inbox has settled. It holds no text, and outlives the messages.
+settled_messages = sa.Table(
+    "settled_messages",
+    metadata,
+    _bot(),
+    sa.Column("message", sa.BigInteger, primary_key=True, autoincrement=False),
+    _number("change"),
+    sa.Column("why", sa.Text, nullable=False),
+    sa.Column("wording", sa.BigInteger, nullable=False),
+    sa.Column("labelled", sa.BigInteger),  # the digest of the example that has its label
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("intent", sa.Text),
+    sa.Column("entry", sa.Text),
+    sa.Column("chance", sa.Double),  # only a message that was drawn at random has one
+)
+
+# Keeps out what was still on its way from /detect when it was erased.
+recent_erasures = sa.Table(
+    "recent_erasures",
+    metadata,
+    _bot(),
+    sa.Column("digest", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("time", sa.Double, primary_key=True),
+)
+
+schedules = sa.Table(
+    "schedules", metadata, _bot(), sa.Column("discovered_until", sa.Double, nullable=False)
 )
