@@ -1,7 +1,9 @@
 """A Rasa assistant, from its upload to the answers of every interface. It is trained once."""
 
 import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from support.loop import ok
 from support.server import Server, wait_for
 
 ASSISTANT = Path(__file__).with_name("assistant")
+RASA_PYTHON = os.environ.get("INTENTRY_TEST_RASA_PYTHON")
 MESSAGE = "👋 I am jo@example.com, please fix my Seat on Friday"
 FOUND = [
     ("email", "jo@example.com", "jo@example.com"),
@@ -98,6 +101,37 @@ def test_a_retrieval_intent_comes_with_its_response(bot, text):
     response = parsed["response_selector"]["faq"]["response"]
     assert response["utter_action"] == "utter_faq/hours"
     assert response["responses"] == [{"text": "We are open from nine to five."}]
+
+
+@pytest.mark.skipif(not RASA_PYTHON, reason="INTENTRY_TEST_RASA_PYTHON names no Python with Rasa")
+def test_a_real_assistant_fills_slots_and_answers(server, tmp_path):
+    dialogue = {
+        "please fix my chain on Friday": ["Booked for Friday."],
+        '/book_repair{"day": "Monday"}': ["Booked for Monday."],
+        "what time do you open": ["We are open from nine to five."],
+        "/faq/address": ["We are at the old mill."],
+        "who won the match last night": ["Sorry?"],
+    }
+    project = shutil.copytree(ASSISTANT, tmp_path / "project")
+    script = Path(__file__).with_name("talk_through_rasa.py")
+    subprocess.run(
+        [RASA_PYTHON, "-I", script, f"{server.url}/bots/shop", *dialogue],
+        cwd=project,
+        env={"HOME": str(tmp_path), "RASA_TELEMETRY_ENABLED": "false"},
+        check=True,
+    )
+    assert json.loads((project / "answers.json").read_text()) == list(dialogue.values())
+
+
+def test_a_damaged_zip_fails_its_job_once_and_blocks_no_other(bot, tmp_path):
+    whole = Path(shutil.make_archive(tmp_path / "log", "zip", ASSISTANT)).read_bytes()
+    damaged = loop.submit(bot, whole[:100] + whole[110:])
+    following = loop.submit(bot, whole)
+    assert loop.ended(bot, following)["state"] == "done"
+    failed = loop.job(bot, damaged)
+    assert failed["state"] == "failed" and "damaged or cut short" in failed["error"]
+    refused = bot.client.post("/examples/import", content=whole[:100] + whole[110:])
+    assert loop.refusal(refused) == (400, "invalid_input")
 
 
 def test_a_model_hands_its_marks_definitions_and_patterns_to_another_server(model_path, tmp_path):

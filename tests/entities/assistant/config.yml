@@ -1,0 +1,6 @@
+recipe: default.v1
+assistant_id: shop
+language: en
+pipeline: []
+policies:
+- name: RulePolicy
