@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 
 from intentry.data.redaction import values, words
 from intentry.data.redaction.cues import Cue, Form, find_cues
@@ -31,12 +32,14 @@ _LINKS_AND_FILLERS = words.LINKS | words.FILLERS | words.ADVERBS
 _SMALL_WORDS = {  # what may part a cue from its value without loosening the tie
     "secret": _LINKS_AND_FILLERS | words.CHANGE_LINKS,
     "id": _LINKS_AND_FILLERS | words.CHANGE_LINKS | {"card"},
-    "birthdate": _LINKS_AND_FILLERS | words.CHANGE_LINKS | words.PREPOSITIONS,
+    "birthdate": _LINKS_AND_FILLERS | words.CHANGE_LINKS | words.PREPOSITIONS | words.WEEKDAYS,
     "phone": _LINKS_AND_FILLERS | words.CHANGE_LINKS | words.PREPOSITIONS,
     "account": _LINKS_AND_FILLERS,
 }
 _ALWAYS_DIGITS = {"weak_code", "id", "phone", "account", "bank"}
-_NEED_SMALL_WORD_BEFORE = {"id", "pan", "sin", "social"}  # "my id", but not "order id"
+_NEED_NO_LINK = {"password", "code", "weak_code"}
+_LABELLED_AFTER = {"password", "code", "id", "date"}  # as in "4821 (PIN)"
+_NEED_SMALL_WORD_BEFORE = {"id", "pan", "sin", "tin", "social"}  # "my id", but not "order id"
 _OWNING_PREPOSITIONS = words.PREPOSITIONS | {"for", "with", "of", "since", "after", "about"}
 _WORDS_READ = 14
 _NEARBY_WORDS = 7
@@ -59,6 +62,8 @@ _HANDED_OVER = re.compile(
     re.VERBOSE,
 )
 _BORN_AFTER = re.compile(r"(?: in \w{2,20})? \Z")
+_LABEL_STARTS = re.compile(r" ?\(\Z|(?<=[/.-]\d{4}) \Z")
+_LABEL_ENDS = re.compile(r"[).,]|\s*+\Z")
 _WORD_START = re.compile(r"(?<![^\s,:(])\S")
 _DELIVERY = re.compile(r"deliver|ship|courier|address|area|service|\bcod\b")
 
@@ -105,7 +110,11 @@ class _Message:
         is_bare = self._lower[cue.start : cue.end] in _NEED_SMALL_WORD_BEFORE
         if is_bare and before and before[1] not in words.FUNCTION_WORDS:
             return []
-        spans = list(self._values_after(cue)) or list(self._value_before(cue))
+        spans = (
+            list(self._values_after(cue))
+            or list(self._value_before(cue))
+            or list(self._value_given_earlier(cue))
+        )
         return [PersonalSpan(*span, _KIND_OF_FORM[cue.form]) for span in spans]
 
     def _values_after(self, cue: Cue) -> Iterator[tuple[int, int]]:
@@ -129,11 +138,27 @@ class _Message:
         lower = self._lower
         pattern = _BORN_AFTER if lower.startswith("geboren", cue.start) else _NAMED_AFTER
         end = cue.start + len("my ") * lower.startswith("my ", cue.start)
-        if not (link := pattern.search(lower, max(0, end - 80), end)):
+        link = pattern.search(lower, max(0, end - 80), end)
+        if not link and cue.form in _LABELLED_AFTER and _LABEL_ENDS.match(lower, cue.end):
+            link = _LABEL_STARTS.search(lower, max(0, cue.start - 2), cue.start)
+        if not link:
             return
         for word in _WORD_START.finditer(lower, max(0, link.start() - 64), link.start()):
             span = self._value_at(cue, word.start(), _Tie.DISTANT)
             if span and 0 <= link.start() - span[1] <= 1:
+                yield span
+                return
+
+    def _value_given_earlier(self, cue: Cue) -> Iterator[tuple[int, int]]:
+        """As in "I typed tulip7 in the password field"."""
+        if cue.form not in _NEED_NO_LINK:
+            return
+        earlier = [*_WORD.finditer(self._lower, max(0, cue.start - 120), cue.start)]
+        for verb, word in reversed([*pairwise(earlier[-_NEARBY_WORDS - 1 :])]):
+            if word[1] in ".?!" or word[1] in words.OTHER_SUBJECTS:
+                return
+            span = verb[1] in words.GIVING_AHEAD and self._value_at(cue, word.start(1), _Tie.NEARBY)
+            if span and values.is_unmistakable(self._lower[slice(*span)]):
                 yield span
                 return
 
@@ -146,12 +171,13 @@ class _Message:
         if others:
             return self._tie_across(cue, between, said, others[-1])
         is_polish = self._lower.startswith("haslo", cue.start)  # whose "to" means "is"
-        if said == ["to"] and (is_polish or self._is_changed(cue)):
+        if said in (["to"], ["as"]) and (is_polish or self._is_changed(cue)):
             return _Tie.STATED
         if not between and _HANDED_OVER.search(self._lower, max(0, cue.start - 80), cue.start):
             return _Tie.STATED
         said = [word for word in said if word not in words.ADVERBS]
-        is_linked = said and said[-1] in words.LINKS and words.CLAUSE_BREAKS.isdisjoint(between)
+        unpaused = " ".join(between).replace(". . .", "").split()  # "my password is... _"
+        is_linked = said and said[-1] in words.LINKS and words.CLAUSE_BREAKS.isdisjoint(unpaused)
         return _Tie.STATED if is_linked else _Tie.BESIDE
 
     def _tie_across(self, cue: Cue, between: list[str], said: list[str], subject: str) -> _Tie:
@@ -195,6 +221,8 @@ class _Message:
                 end = values.code_end(text, start, is_weak=is_weak)
                 if not (end or is_weak) and tie == _Tie.STATED:
                     end = values.capitals_end(self._cased, start)
+                if not (end or is_weak) and tie >= _Tie.BESIDE:
+                    end = values.code_in_words_end(lower, start)
                 if end and self._is_postal_code(cue, lower[start:end]):
                     return None
             case "id":
@@ -243,7 +271,7 @@ class _Message:
 def _nearness(cue: Cue, between: list[str]) -> _Tie:
     """A secret needs no link within its cue's sentence, if nothing else there could own it."""
     is_near = (
-        cue.form in ("password", "code", "weak_code")
+        cue.form in _NEED_NO_LINK
         and 0 < len(between) <= _NEARBY_WORDS
         and {".", "?", "!"}.isdisjoint(between)
         and words.OTHER_SUBJECTS.isdisjoint(between)

@@ -70,4 +70,6 @@ def _is_address(name: re.Match[str], at: re.Match[str], domain: re.Match[str]) -
     if _LOOKS_LIKE_MAIL.search(domain[0]):
         return True
     has_usual_ending = bool(_USUAL_ENDING.search(domain[0]))
-    return (is_handle and has_usual_ending) if at["word"] == "at" else is_handle or has_usual_ending
+    if at["word"] == "at":
+        return is_handle and has_usual_ending
+    return is_handle or has_usual_ending or domain[0].count(".") > 1

@@ -54,6 +54,12 @@ _AMOUNT = re.compile(
 )
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹₩₽₺₫]|\b(?:usd|eur|gbp|inr|idr|rs\.?|rp\.?)) ?\Z")
 _CURRENCY_AFTER = re.compile(r" ?(?:[€£₽₺₫円元원]|(?:usd|eur|euros?|gbp|dollars|pounds|rupees)\b)")
+_DOTTED_THREES = re.compile(r"[1-9]\d\d\.\d{3}\.(?!000)\d{3}")  # a phone, or an amount
+_ABOUT_MONEY = re.compile(
+    r"\b(?:cost|pa(?:y|id)|pric|charg|amount|balance|total|transfer|owe|sald|pre[czi]|pag|betrag"
+    r"|kost|montant|import[eo]|valor|harga|bayar)"
+)
+_SPACED_BY_WORDS = re.compile(r"(?<!\d)\d{4}(\D{1,12})\d{4}\1\d{4}\1\d{4}(?!\d)")
 _LOCAL_PHONE = re.compile(r"(?<![\w#-])[2-9]\d\d-\d\d(?!00)\d\d")
 _COUNT_AFTER = re.compile(r"\d{4} \d [a-z]")
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d")
@@ -66,6 +72,10 @@ def find_numbers(lower: str) -> Iterator[PersonalSpan]:
     if not _ENOUGH_DIGITS.search(lower):
         return
     text = without_ordinary_numbers(lower)
+    for spaced in _SPACED_BY_WORDS.finditer(text):  # "4111 and 1111 and ..."
+        groups = _DIGITS.findall(spaced[0])
+        if _is_card(groups) and not _is_list(groups):
+            yield PersonalSpan(*spaced.span(), "card")
     for run in _LOOSE_RUN.finditer(text):
         cards = list(_cards(list(_DIGITS.finditer(text, *run.span()))))
         for card in cards:  # what lies between them is searched again
@@ -198,6 +208,11 @@ def _number(text: str, start: int, end: int) -> PersonalSpan | None:
         start, number = start + 1, number[1:]
     groups = _DIGITS.findall(number)
     digits = "".join(groups)
+    if _DOTTED_THREES.fullmatch(number):
+        is_money = _ABOUT_MONEY.search(text, max(0, start - 40), end + 20)
+        return (
+            None if is_money or is_amount(text, start, end) else PersonalSpan(start, end, "phone")
+        )
     if _AMOUNT.fullmatch(number.lstrip("+")) and not (number[0] == "+" and len(digits) > 9):
         return None
     if len(digits) < _CARD_LENGTHS[0] and is_amount(text, start, end) and number[0] not in "0+(":

@@ -14,6 +14,11 @@ _CODE = re.compile(
     | \d{{3,}}+ {_END} | (?=[a-z-]{{0,8}}\d) [a-z\d]{{1,16}} (?:-[a-z\d]{{3,8}}){{0,7}} {_END}""",
     re.VERBOSE | re.ASCII,
 )
+_CODE_IN_WORDS = re.compile(
+    r"""(?: [ -]?\b (?: zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve
+      | (?:twen|thir|fou?r|fif|six|seven|eigh|nine) (?:teen|ty) | hundred | thousand ) \b ){3,12}+""",
+    re.VERBOSE,
+)
 _ID = re.compile(
     rf"""(?: [a-z]{{1,3}}[ -] )? [a-z]{{0,6}}\d[a-z\d]{{0,24}}+
     (?: {_GAP} [a-z]{{0,4}}\d[a-z\d]{{0,24}}+ ){{0,12}}
@@ -62,7 +67,7 @@ _OFTEN_MISSPELT = ["wrong", "invalid", "incorrect", "blocked", "expired", "notwo
 _NOT = {"not", "isn't", "doesn't"}  # starts a new thought: "my password is tulip not working"
 _UNSPACED_WORDS = re.compile(f"[{UNSPACED}a-z0-9]{{3,64}}")
 _UNMISTAKABLE = re.compile(
-    r"(?=.{0,64}[a-z])(?=.{0,64}\d).{6,}|(?!19\d\d|20\d\d|\d{2,6}00\b)\d{4,8}"
+    r"(?=.{0,64}[a-z])(?=.{0,64}\d).{6,}|(?!19\d\d|20\d\d|\d{2,6}00\b)\d{4,8}|\d{4}-\d{4}"
 )
 _LONGEST_PHRASE = 24  # words, as in a wallet's recovery phrase
 
@@ -78,6 +83,14 @@ def code_end(lower: str, start: int, *, is_weak: bool) -> int | None:
     else:
         is_code = (4 if is_weak else 3) <= digits <= 8
     return code.end() if is_code else None
+
+
+def code_in_words_end(lower: str, start: int) -> int | None:
+    """As in "forty eight twenty one"."""
+    if not (code := _CODE_IN_WORDS.match(lower, start)):
+        return None
+    unit = _NEXT_WORD.match(lower, code.end())
+    return None if unit and unit[1] in words.UNITS else code.end()
 
 
 def capitals_end(cased: str, start: int) -> int | None:

@@ -15,11 +15,14 @@ LINKS = _words("""
 # May come before a value that is given some way after its cue: "I tried 1234".
 GIVING = _words("""
     tried try entered entering enter typed typing used using put got received sent chose""")
+# May come before a value whose cue follows later: "use 1234 for the PIN".
+GIVING_AHEAD = GIVING | _words("use make says said type")
+WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 CHANGE_LINKS = _words("to from or into auf zu oder a à para por ou en naar на или 成")
 CHANGING = _words("""
     change changed changing set reset update updated make cambiar cambié ändern changer mudar""")
 # "the password for my account is", and "my password fails, it is".
-QUALIFYING = _words("for of on to i that de del du do da für von zum per di voor от для")
+QUALIFYING = _words("for of on to i that which de del du do da für von zum per di voor от для")
 REFERRING = _words("it it's its one mine this that es sie er il elle c'est он это")
 # May follow a link: "is now _".
 ADVERBS = _words("""
