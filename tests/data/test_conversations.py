@@ -9,6 +9,7 @@ import pytest
 from intentry.data.readers import read_logs
 from intentry.data.records import LogRecord
 from intentry.data.senders import UnclearCustomerError
+from intentry.errors import InputError
 
 SAMPLES = Path(__file__).parent / "samples"
 HELP_DESK = SAMPLES / "helpdesk"
@@ -21,6 +22,7 @@ WITH_GUESSES = [
     "lex.jsonl",
     "lex_cloudwatch.json",
     "dialogflow.json",
+    "dialogflow_bigquery.jsonl",
 ]
 
 
@@ -111,6 +113,15 @@ def test_whatsapp():
         '{"request": {"text": "mine"}, "response": {"text": "theirs"}}\n',
         '{"author": {"role": "user"}, "text": "mine"}\n{"author": {"role": "ai"}, "text": "x"}\n',
         "User: mine\nBot: theirs\n",
+        "is_staff_reply,text\nno,mine\nyes,theirs\n",
+        "sent_by_customer,text\n1,mine\n0,theirs\n",
+        "kind,text\nquestion,mine\nanswer,theirs\n",
+        "type,text\nuser_message,mine\nbot_message,theirs\n",
+        "sender_type,message_type,content\nContact,incoming,mine\nUser,outgoing,theirs\n",
+        "Absender;Nachricht\nKunde;mine\nBerater;theirs\n",
+        '{"conversations": [{"from": "human", "value": "mine"}, {"from": "gpt", "value": "x"}]}',
+        '{"dialog": [["customer", "mine"], ["agent", "theirs"]]}',
+        '{"text": ["mine", "theirs"], "role": ["user", "bot"]}',
     ],
 )
 def test_ways_to_name_the_sides(file, content):
@@ -139,8 +150,10 @@ def test_logs_of_customers_alone(file, content):
         ("chat_id,from,text\n1,Pat,hi\n1,bot,wait\n1,Ava,hello\n", {"Pat": 1, "bot": 1, "Ava": 1}),
         ("sender_type,content\nContact,hi\nUser,hello\n", {"Contact": 1, "User": 1}),
         ("speaker,text\n" + "A,hi\n" * 1000 + "B,hello\n" * 1500, {"B": 1500, "A": 1000}),
+        ("type,body\nReceived,hi\nSent,hello\n", {"Received": 1, "Sent": 1}),
+        ("message_type,content\n0,hi\n1,hello\n", {"0": 1, "1": 1}),
     ],
-    ids=["letters", "ids", "names beside a bot", "rival words", "sorted"],
+    ids=["letters", "ids", "names beside a bot", "rival words", "sorted", "sent", "numbered"],
 )
 def test_unclear_parties_are_refused_and_then_chosen(file, content, senders):
     path = file("log.csv", content)
@@ -171,6 +184,42 @@ def test_unclear_parties_are_refused_and_then_chosen(file, content, senders):
 )
 def test_html_is_reduced_to_what_its_writer_saw(file, stored, seen):
     assert texts(file("log.json", [{"body": stored}])) == [seen]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "[09:00] <{}> {}\n",
+        "[{}] [9:00 AM] {}\n",
+        "Mon, 02/03/2026\n09:00\t{}\t{}\n",
+        "09:00:01 From {} to Everyone:\n\t{}\n",
+        "{}, [02.03.2026 09:00]\n{}\n\n",
+        "{}  9:00 AM\n{}\n",
+        "[3/2/2026 9:00 AM] {}\n{}\n\n",
+        "Mar 2, 2026, 9:00 AM - {}: {}\n",
+    ],
+)
+def test_a_chat_in_any_layout_loses_its_names_and_times(file, layout):
+    turns = [("Pat", SAID[0]), ("Ava", "sorry to hear that"), ("Pat", SAID[1])]
+    path = file("upload", "".join(layout.format(*turn) for turn in turns))
+    with pytest.raises(UnclearCustomerError) as refusal:
+        texts(path)
+    assert refusal.value.senders == {"Pat": 2, "Ava": 1}
+    assert texts(path, customer=["Pat"]) == SAID
+
+
+def test_a_nested_key_of_the_sender_is_not_overlooked(file):
+    turns = [{"sender": {"t": "v"}, "msg": "hi"}, {"sender": {"t": "a"}, "msg": "hello"}]
+    path = file("log.json", {"id": "c1", "messages": turns})
+    with pytest.raises(UnclearCustomerError):
+        texts(path)
+    assert texts(path, customer=["v"]) == ["hi"]
+
+
+@pytest.mark.parametrize("start", ["WEBVTT", "Delivered-To: help@example.com"])
+def test_subtitles_and_mail_are_not_read_as_lines(file, start):
+    with pytest.raises(InputError, match=r"subtitles|e-mail"):
+        texts(file("upload", f"{start}\n\nmy chain snapped\n"))
 
 
 def test_messages_with_colons_and_times_are_no_transcript(file):

@@ -185,3 +185,17 @@ def test_a_chosen_key_wins_over_a_list_of_utterances(file):
     path = file("a.json", [{"text": "hm", "intent": "None", "entities": [], "gold": "doubt"}])
     assert pairs(path) == [("hm", None)]
     assert [one.intent for one in read_examples(path, intent_column="gold")] == ["doubt"]
+
+
+def test_alexas_older_list_of_utterances(file):
+    lines = "BookRepair fix my {chain|Part}\nBookRepair mend it\nAMAZON.FallbackIntent who won\n"
+    assert pairs(file("upload", lines)) == [
+        ("fix my chain", "BookRepair"),
+        ("mend it", "BookRepair"),
+        ("who won", None),
+    ]
+
+
+def test_a_platforms_fallback_is_out_of_scope_in_a_table_too(file):
+    table = "query,topIntent\nmend it,repair\nwho won,unresolvedIntent\nhm,nlu_fallback\n"
+    assert pairs(file("upload", table)) == [("mend it", "repair"), ("who won", None), ("hm", None)]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from intentry.data.sides import Side
 from intentry.errors import InputError, UnclearInputError
 
 Names = list[set[str]]  # in order of preference; two columns of one rank are ambiguous
@@ -33,13 +34,17 @@ TEXT = _ranked(
     "content input body prompt msg request transcript instruction messagecontent messagebody "
     "requestinputtext payloadtext",
     "requesttext requestmessage requestquery inputtranscript plainbody bodytext textbody "
-    "customertext chattranscript messagecontenttext",
+    "customertext chattranscript messagecontenttext contenttext bodycontent datacontent "
+    "textcontent ticketdescription utt",
+    "texto mensaje mensagem nachricht texte messaggio testo bericht tekst frase pregunta pergunta "
+    "текст сообщение",
 )
 INTENT = _ranked(
     "labeltext labelname",
     "intent intents intentname intentlabel label labels trueintent expectedintent correctintent",
     "category class classname tag topic",
-    "intentdisplayname topintent listname",
+    "intentdisplayname topintent listname mlintentname taskname expectedoutputintent",
+    "intención intencion intenção intention absicht intento интент",
 )
 ENTITIES = _ranked("entities")
 ROLE = _ranked("role sendertype authortype speaker", "direction", "sender author from event")
@@ -65,17 +70,22 @@ PARTY = _ranked(
     "messagedirection sentby",
     "participant participantid party actor who side speakername speakerid sendername senderid "
     "senderemail authorname authorid authoremail fromname fromid fromemail createdby",
+    "absender remitente remetente expéditeur mittente afzender autor auteur autore rol rolle "
+    "отправитель автор",
 )
 # ... an account, of which a bot's log may have only its users', ...
 ACCOUNT = _ranked("user username userid name")
+# ... anything else that is named after the sender, as `from.user.displayName` is, ...
+_ABOUT_SENDER = re.compile(r"(?i:sender|author|speaker|from)[._]")
 # ... or true and false.
-IS_CUSTOMER = _ranked(
-    "inbound isinbound incoming isincoming isuser iscustomer fromuser fromcustomer isfromuser "
-    "isfromcustomer isusermessage"
+_IS_FROM = "(?:is|was|key|author|sender|message|sent|written|posted|created|from|by)+"
+_A_TURN = "(?:message|msg|reply|response|turn|comment|note)?"
+_IS_CUSTOMER = re.compile(
+    rf"(?:is)?(?:inbound|incoming)|{_IS_FROM}(?:user|customer|visitor|client|contact){_A_TURN}"
 )
-IS_STAFF = _ranked(
-    "outbound isoutbound outgoing isoutgoing isbot frombot isfrombot isagent fromagent isstaff "
-    "isadmin fromme isfromme keyfromme authorbot authorisbot isinternal isprivate"
+_IS_STAFF = re.compile(
+    rf"(?:is)?(?:outbound|outgoing)|is(?:internal|private|response|answer){_A_TURN}"
+    rf"|{_IS_FROM}(?:bot|agent|staff|admin|operator|support|assistant|system|me){_A_TURN}"
 )
 # Where each row is an exchange, the columns may be named for the sides.
 _ASKS = _ranked("user customer human client visitor")
@@ -84,8 +94,9 @@ _ANSWERS = _ranked("bot chatbot agent assistant response botresponse answer repl
 _USUAL = set[str]().union(
     *TEXT, *INTENT, *ROLE, *TIMESTAMP, *CONVERSATION, *PREDICTION, *CONFIDENCE, *FEEDBACK, *ENTITIES
 )
-_USUAL_IN_LOGS = _USUAL.union(*PARTY, *ACCOUNT, *IS_CUSTOMER, *IS_STAFF, *_ASKS, *_ANSWERS)
+_USUAL_IN_LOGS = _USUAL.union(*PARTY, *ACCOUNT, *_ASKS, *_ANSWERS)
 _MAY_HOLD_SIDES = {"type", "kind", "source", "origin", "messagetype", "eventtype", "typename"}
+_SAID = _ranked("value")  # the text, but only beside a role: {"from": "human", "value": "hi"}
 
 
 def plain(name: str) -> str:
@@ -106,6 +117,17 @@ def matching(columns: Sequence[str], names: Names) -> list[int]:
     return []
 
 
+def side_if_true(name: str) -> Side | None:
+    """Whose rows a column such as `inbound` or `is_staff_reply` marks."""
+    if _IS_CUSTOMER.fullmatch(plain(name)):
+        return "customer"
+    return "staff" if _IS_STAFF.fullmatch(plain(name)) else None
+
+
+def is_about_sender(name: str) -> bool:
+    return bool(_ABOUT_SENDER.match(name))
+
+
 @dataclass(frozen=True)
 class Wanted:
     """What a caller wants from a table, with the columns that the user chose."""
@@ -116,21 +138,27 @@ class Wanted:
 
     def knows(self, name: str) -> bool:
         """Whether `name` would name a column, rather than be a value in one."""
-        return plain(name) in (_USUAL if self.labelled else _USUAL_IN_LOGS) or any(
-            _is_named(name, choice) for choice in (self.text_column, self.intent_column)
+        return (
+            plain(name) in (_USUAL if self.labelled else _USUAL_IN_LOGS)
+            or (not self.labelled and side_if_true(name) is not None)
+            or any(_is_named(name, choice) for choice in (self.text_column, self.intent_column))
         )
 
     def reads(self, name: str) -> bool:
         """Whether a column is worth reading, where each has a cost."""
-        return self.knows(name) or (not self.labelled and plain(name) in _MAY_HOLD_SIDES)
+        may_tell_sides = plain(name) in _MAY_HOLD_SIDES or is_about_sender(name)
+        return self.knows(name) or (not self.labelled and may_tell_sides)
 
     def is_text(self, name: str) -> bool:
         return bool(matching([name], TEXT)) or _is_named(name, self.text_column)
 
     def find(self, columns: Sequence[str], file: str) -> tuple[int, int | None]:
         """The positions of the text and, in labelled data, of the intent."""
-        is_exchange = not self.labelled and matching(columns, _ANSWERS)
-        text = _find("text", TEXT + _ASKS if is_exchange else TEXT, self.text_column, columns, file)
+        names = TEXT
+        if not self.labelled:
+            names = names + _ASKS if matching(columns, _ANSWERS) else names
+            names = names + _SAID if matching(columns, ROLE) else names
+        text = _find("text", names, self.text_column, columns, file)
         if not self.labelled:
             return text, None
         intent = _find("intent", INTENT, self.intent_column, columns, file)

@@ -13,6 +13,12 @@ from intentry.data.tables.table import Skipped, Table
 from intentry.data.tally import Tally
 from intentry.errors import InputError
 
+# Platforms' own names for their fallbacks, which stay on the rows when these are put in a table.
+_FALLBACKS = (
+    *("nlu_fallback", "Default Fallback Intent", "Default Negative Intent"),
+    *("AMAZON.FallbackIntent", "unresolvedIntent"),
+)
+
 
 def examples_in(table: Table, tally: Tally, out_of_scope: Collection[str]) -> Iterator[Example]:
     if table.intent is None:
@@ -35,7 +41,10 @@ def examples_in(table: Table, tally: Tally, out_of_scope: Collection[str]) -> It
             if entities is not None:
                 cell = with_spans(cell, _spans(cells[entities]))
             # Rasa's projects part what is out of scope by response: out_of_scope/non_english.
-            is_out = intent in ("", *out_of_scope) or intent.partition("/")[0] == OUT_OF_SCOPE
+            is_out = (
+                intent in ("", *_FALLBACKS, *out_of_scope)
+                or intent.partition("/")[0] == OUT_OF_SCOPE
+            )
             known = None if is_out else intent
             yield Example(text, known, table.location(number), _annotations(cell))
 

@@ -22,11 +22,17 @@ _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _BINARY_SUFFIXES = {".zip", ".xlsx", ".parquet"}
 _DEEPEST_PACKING = 2
+_MAIL = "an e-mail or a mailbox. Export the messages as CSV or JSON"
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
     b"%PDF-": "a PDF. Give the messages as CSV, JSON Lines or plain text",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
+    b"WEBVTT": "subtitles. Give the turns as CSV, with a column for the speaker",
+    **dict.fromkeys(
+        (b"Return-Path:", b"Received: ", b"Delivered-To:", b"MIME-Version:", b"From MAILER-DAEMON"),
+        _MAIL,
+    ),
     b"SQLite format": "a database. Export the messages as CSV or JSON Lines",
     **dict.fromkeys(
         (b"<?xml", b"<!DOCTYPE", b"<!doctype", b"<html"),
@@ -81,6 +87,8 @@ class TableFinder:
             (kind for sign, kind in _UNSUPPORTED.items() if start.startswith(sign)), ""
         ):
             raise InputError(f"{file.name} is {kind}.")
+        elif file.suffix in (".eml", ".mbox"):
+            raise InputError(f"{file.name} is {_MAIL}.")
         elif file.suffix in _BINARY_SUFFIXES and b"\0" in start:
             raise file.damaged(f"it does not start as a {file.suffix} file does")
         else:
@@ -91,7 +99,11 @@ class TableFinder:
             return
         # A key with an unusual name was chosen for this file, and not for another of the command's.
         chosen = filter(None, (self.wanted.text_column, self.wanted.intent_column))
-        is_table = any(file.has(key) and not Wanted(False).knows(key) for key in chosen)
+        is_table = any(
+            (file.has(key) and not Wanted(False).knows(key))
+            or (key.isdecimal() and "\t" in start and file.alone and not file.is_json)
+            for key in chosen
+        )
         importers = [] if is_table else IMPORTERS
         if importer := next((one for one in importers if one.recognises(file)), None):
             yield from importer.read([file], self.definitions)

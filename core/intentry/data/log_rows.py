@@ -1,15 +1,20 @@
 """Turns a table's rows into the customers' messages."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from intentry.data import columns
 from intentry.data.cells import clean, message, probability, shared, thumbs_up
+from intentry.data.columns import Wanted
 from intentry.data.html_text import visible_text
 from intentry.data.importers.logs.transcripts import is_transcript, transcript_turns
 from intentry.data.importers.logs.turns import Turn, log_table
 from intentry.data.records import LogRecord
 from intentry.data.senders import CustomerChoice, SenderFilter
+from intentry.data.tables.json_tables import tables_of_values
 from intentry.data.tables.table import Table, peek
 from intentry.data.tally import Tally
 
@@ -18,7 +23,11 @@ _CELLS_SNIFFED = 20
 
 def records_in(table: Table, tally: Tally, choice: CustomerChoice) -> Iterator[LogRecord]:
     """A row with blank text is kept, so that results line up with the file's rows."""
-    table = _with_a_row_for_each_turn(table)
+    for turns in _with_a_row_for_each_turn(table):
+        yield from _records(turns, tally, choice)
+
+
+def _records(table: Table, tally: Tally, choice: CustomerChoice) -> Iterator[LogRecord]:
     head, rows = peek(table.rows)
     timestamp = _column(table, columns.TIMESTAMP)
     conversation = _column(table, columns.CONVERSATION)
@@ -54,23 +63,60 @@ def _column(table: Table, names: columns.Names) -> int | None:
     return next((at for at in columns.matching(table.columns, names) if at != table.text), None)
 
 
-def _with_a_row_for_each_turn(table: Table) -> Table:
-    """Help desks also export a whole conversation in one cell, with a line for each turn."""
+def _with_a_row_for_each_turn(table: Table) -> Iterable[Table]:
+    """A cell may hold a whole conversation, as lines or as JSON, or one turn as JSON."""
     head, rows = peek(table.rows, _CELLS_SNIFFED)
-    texts = [text.splitlines() for _, cells in head if (text := clean(cells[table.text]))]
-    if sum(len(lines) > 1 and is_transcript(lines) for lines in texts) * 2 <= len(texts):
-        return replace(table, rows=rows)
+    table = replace(table, rows=rows)
+    cells = [row[table.text] for _, row in head if row[table.text]]
+    if not table.literal and sum(map(_holds_turns, cells)) * 2 > len(cells):
+        return tables_of_values(_json_cells(table), table.file, table.unit, Wanted(False))
+    texts = [_lines(clean(cell) or "") for cell in cells]
+    if sum(len(lines) > 1 and is_transcript(lines) for lines in texts) * 2 > len(texts):
+        return [_transcripts(table)]
+    return [table]
+
+
+def _as_json(cell: Any) -> Any:
+    if isinstance(cell, str) and cell.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell, parse_int=str, parse_float=str)
+    return cell
+
+
+def _holds_turns(cell: Any) -> bool:
+    value = _as_json(cell)
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(first, dict) and any(map(Wanted(False).is_text, first))
+
+
+def _json_cells(table: Table) -> Iterator[tuple[int, Any, dict[str, Any]]]:
+    wanted = Wanted(False)
+    kept = [
+        (at, name)
+        for at, name in enumerate(table.columns)
+        if at != table.text and wanted.reads(name) and not wanted.is_text(name)
+    ]
+    for number, cells in table.rows:
+        if cells[table.text]:
+            yield number, _as_json(cells[table.text]), {name: cells[at] for at, name in kept}
+
+
+def _lines(transcript: str) -> list[str]:
+    return visible_text(transcript, True).splitlines()
+
+
+def _transcripts(table: Table) -> Table:
     conversation, timestamp = (
         _column(table, columns.CONVERSATION),
         _column(table, columns.TIMESTAMP),
     )
 
     def turns() -> Iterator[tuple[int, Turn]]:
-        for number, cells in rows:
+        for number, cells in table.rows:
             text = message(cells[table.text], table, number) or ""
             id = table.location(number) if conversation is None else cells[conversation]
             time = None if timestamp is None else cells[timestamp]
-            found = [turn for _, turn in transcript_turns(text.splitlines(), table.file)]
+            found = [turn for _, turn in transcript_turns(_lines(text), table.file)]
             for turn in found or [Turn(text, "")]:
                 yield number, turn._replace(conversation_id=id, timestamp=time or turn.timestamp)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from intentry.data import columns
 from intentry.data.cells import clean
-from intentry.data.sides import side_of
+from intentry.data.sides import Side, are_directions, side_of, sides_of_exchange
 from intentry.data.tables.table import Table
 
 Row = tuple[int, Sequence[Any]]
@@ -28,16 +28,16 @@ class SenderColumns:
         self._table, self._head = table, head
         self._conversation = conversation if self._values(conversation) else None
         self._flags = [
-            (at, means_customer)
-            for names, means_customer in ((columns.IS_CUSTOMER, True), (columns.IS_STAFF, False))
-            for at in columns.matching(table.columns, names)
-            if set(map(str.casefold, self._values(at))) <= _TRUTH.keys()
+            (at, side == "customer")
+            for at, side in enumerate(map(columns.side_if_true, table.columns))
+            if side and set(map(str.casefold, self._values(at))) <= _TRUTH.keys()
         ]
         self._column = self._best_column(set(chosen))
         self.has_flags = bool(self._flags)
         self.found = self.has_flags or self._column is not None
         self.senders = self._values(self._column)
-        sides = set(map(side_of, self.senders))
+        self._exchange = sides_of_exchange(self.senders)
+        sides = set(map(self.side_of, self.senders))
         name = "" if self._column is None else table.columns[self._column]
         # A column of accounts may hold only the bot's users, one of whom is called "guest".
         self._holds_either_side = not (self._flags or columns.matching([name], columns.ACCOUNT))
@@ -48,6 +48,9 @@ class SenderColumns:
 
     def sender(self, cells: Sequence[Any]) -> str:
         return "" if self._column is None else clean(cells[self._column]) or ""
+
+    def side_of(self, sender: str) -> Side | None:
+        return self._exchange.get(sender) or side_of(sender)
 
     def flagged_as_staff(self, cells: Sequence[Any]) -> bool:
         return any(
@@ -60,14 +63,12 @@ class SenderColumns:
         if any(means_customer for _, means_customer in self._flags):
             return False
         if self.names_customers:
-            # Some help desks call their staff "user", and some bots call them "human".
-            words = set(map(columns.plain, senders))
-            rivals = words & {"user", "human", "customer", "contact", "client"}
-            has_staff = words & {"agent", "admin", "operator", "staff", "lead"}
-            return len(rivals) > 1 and bool(rivals & {"user", "human"}) and not has_staff
+            return _are_rivals(senders)
         unknown = {sender for sender in senders if side_of(sender) in (None, "customer")}
         if len(unknown) < 2:
             return False
+        if are_directions(unknown):
+            return True
         if self._conversation is not None:
             return self._talk_to_each_other(unknown, self._conversation)
         return self._holds_either_side and not (self._names_staff or self._all_predicted(unknown))
@@ -99,13 +100,17 @@ class SenderColumns:
         values = {at: self._values(at) for at in (*named, *unnamed)}
         sides = {at: Counter(map(side_of, found.elements())) for at, found in values.items()}
         parties = [at for at in named if columns.plain(names[at]) != "event"]
+        about_sender = [at for at in unnamed if columns.is_about_sender(names[at])]
         return next(
             chain(
                 (at for at in values if chosen & set(map(str.casefold, values[at]))),
-                (at for at in named if sides[at]["customer"]),
+                (at for at in named if sides[at]["customer"] and not _are_rivals(values[at])),
                 (at for at in unnamed if _is_two_sided(sides[at])),
+                (at for at in named if sides[at]["customer"]),
+                (at for at in values if _is_exchange(values[at])),
                 (at for at in named if sides[at]["staff"]),
-                (at for at in parties if len(values[at]) > 1),
+                (at for at in values if _has_unnamed_sides(names[at], values[at])),
+                (at for at in parties + about_sender if len(values[at]) > 1),
                 parties,
             ),
             None,
@@ -132,3 +137,21 @@ class SenderColumns:
 def _is_two_sided(sides: Counter[Any]) -> bool:
     has_both = sides["customer"] and (sides["staff"] or sides["nobody"])
     return bool(has_both) and sides[None] * 2 < sides.total()
+
+
+def _are_rivals(senders: Collection[str]) -> bool:
+    """Some help desks call their staff "user", and some bots call them "human"."""
+    words = set(map(columns.plain, senders))
+    rivals = words & {"user", "human", "customer", "contact", "client"}
+    has_staff = words & {"agent", "admin", "operator", "staff", "lead"}
+    return len(rivals) > 1 and bool(rivals & {"user", "human"}) and not has_staff
+
+
+def _is_exchange(values: Counter[str]) -> bool:
+    return sum(values[word] for word in sides_of_exchange(values)) * 2 > values.total()
+
+
+def _has_unnamed_sides(name: str, values: Collection[str]) -> bool:
+    """Such as "sent" and "received", or the 0 and 1 of a help desk's database."""
+    is_numbered = columns.plain(name) == "messagetype" and {"0", "1"} <= set(values)
+    return is_numbered or are_directions(values)

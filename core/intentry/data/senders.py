@@ -7,7 +7,6 @@ from itertools import chain
 
 from intentry.data import columns
 from intentry.data.sender_columns import Row, SenderColumns
-from intentry.data.sides import side_of
 from intentry.data.tables.table import Table
 from intentry.errors import UnclearInputError
 
@@ -91,7 +90,7 @@ class SenderFilter:
         return senders and f"No row is a customer's: the senders are {senders}."
 
     def _judge(self, sender: str, rest: Iterable[Row]) -> str | None:
-        choice, side = self._choice, side_of(sender)
+        choice, side = self._choice, self._columns.side_of(sender)
         if sender.casefold() in choice.named:
             choice.matched = True
             return NOT_THE_USER if sender.casefold() in choice.staff else None

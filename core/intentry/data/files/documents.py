@@ -14,7 +14,7 @@ from intentry.data.files.sources import Source
 from intentry.errors import InputError
 
 START_CHARACTERS = 16_384
-JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".transcript"}
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".transcript", ".vf"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet"}
 DATA_SUFFIXES = {".txt", *TABLE_SUFFIXES, *JSON_SUFFIXES}
 

@@ -16,7 +16,8 @@ _CODE = re.compile(
 )
 _CODE_IN_WORDS = re.compile(
     r"""(?: [ -]?\b (?: zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve
-      | (?:twen|thir|fou?r|fif|six|seven|eigh|nine) (?:teen|ty) | hundred | thousand ) \b ){3,12}+""",
+      | (?:twen|thir|fou?r|fif|six|seven|eigh|nine) (?:teen|ty)
+      | hundred | thousand ) \b ){3,12}+""",
     re.VERBOSE,
 )
 _ID = re.compile(

@@ -7,6 +7,7 @@ from typing import Any
 from intentry.data.columns import Wanted, plain
 from intentry.data.files.json_values import json_values
 from intentry.data.files.sources import Source
+from intentry.data.sides import side_of
 from intentry.data.tables.table import Table, check_width, grid_table, peek
 
 Record = dict[str, Any]
@@ -18,8 +19,12 @@ _WRAPPERS = {
     *("conversations", "conversation", "turns", "messages", "texts", "sentences"),
     *("intents", "examples", "utterances", "phrases", "trainingphrases", "patterns"),
     *("samples", "examplesentences", "chats", "history", "events", *_TURNS),
+    *("payload", "value", "entry", "entries", "changes", "threads", "contents"),
+    *("oostrain", "oosval", "oostest"),
 }
+_PARTS = ("content", "parts", "message_parts")  # of one message, as language models' logs have it
 _DEEPEST_KEY = 3
+_DEEPEST_LIST = 4
 
 
 def json_tables(source: Source, wanted: Wanted) -> Iterator[Table]:
@@ -43,6 +48,19 @@ def json_tables(source: Source, wanted: Wanted) -> Iterator[Table]:
         yield from _tables(records, source.name, "line" if by_line else "record", wanted)
 
 
+def tables_of_values(
+    values: Iterable[tuple[int, Any, Record]], file: str, unit: str, wanted: Wanted
+) -> Iterator[Table]:
+    """Numbered JSON values that a table held in its cells, each with the rest of its row."""
+    records = (
+        (number, record)
+        for number, value, row in values
+        for item in (value if isinstance(value, list) else [value])
+        for record in _records(item, wanted, row)
+    )
+    return _tables(records, file, unit, wanted)
+
+
 def _is_texts_by_intent(document: Any) -> bool:
     """Such as {"greet": ["hi"], "bye": ["see you"]}, but not {"text": [...], "label": [...]}."""
     return (
@@ -63,41 +81,91 @@ def _cells(value: Any) -> list[str]:
 def _records(value: Any, wanted: Wanted, outer: Record, depth: int = 0) -> Iterable[Record]:
     """The flat records in a value. Those in a wrapped list take over the fields around it."""
     if not isinstance(value, dict):
-        return [{**outer, wanted.text_column or "text": value}]
+        return [outer | _unnamed(value, wanted)]
     kinds = set(map(type, value.values()))
-    if list in kinds and depth < _DEEPEST_KEY and (lists := _wrapped_lists(value, wanted)):
-        around = outer | {key: field for key, field in value.items() if key not in lists}
-        around = _flat({key: field for key, field in around.items() if not wanted.is_text(key)})
-        around = {key: field for key, field in around.items() if wanted.knows(key)}
-        around |= _what_the_list_is(value, lists, wanted)
+    if dict in kinds:
+        value = _flat(value)
+        kinds = set(map(type, value.values()))
+    if list in kinds and _is_by_column(value, wanted):
+        rows = zip(*value.values(), strict=True)
+        return (outer | dict(zip(value, row, strict=True)) for row in rows)
+    if list in kinds and not wanted.labelled:
+        value = _with_parts_joined(value)
+    if list in kinds and depth < _DEEPEST_LIST and (lists := _wrapped_lists(value, wanted)):
+        around = {
+            key: field
+            for key, field in (outer | value).items()
+            if key not in lists and wanted.knows(key) and not wanted.is_text(key)
+        }
         return (
             record
             for key in lists
+            for inherited in [around | _what_the_list_is(value, key, wanted)]
             for item in value[key]
-            for record in _records(item, wanted, around, depth + 1)
+            for record in _records(item, wanted, inherited, depth + 1)
         )
-    record = _flat(value) if dict in kinds else value
-    return [outer | record if outer else record]
+    return [outer | value if outer else value]
 
 
-def _what_the_list_is(value: Record, lists: list[str], wanted: Wanted) -> Record:
+def _is_by_column(value: Record, wanted: Wanted) -> bool:
+    """Such as {"text": ["hi", "bye"], "label": ["greet", "leave"]}."""
+    lengths = {len(field) if isinstance(field, list) else 0 for field in value.values()}
+    return (
+        len(value) > 1
+        and len(lengths) == 1
+        and 0 not in lengths
+        and any(wanted.is_text(key) and isinstance(value[key][0], str) for key in value)
+    )
+
+
+def _unnamed(value: Any, wanted: Wanted) -> Record:
+    """A text, or a pair: a text and its intent or, in a log, a side and its text."""
+    text = wanted.text_column or "text"
+    match value:
+        case [str(side), str(said)] if not wanted.labelled and side_of(side):
+            return {"role": side, text: said}
+        case [str(said), str(intent)] if wanted.labelled:
+            return {text: said, wanted.intent_column or "intent": intent}
+    return {text: value}
+
+
+def _with_parts_joined(record: Record) -> Record:
+    """One message may come as a list of texts, pictures and the like."""
+    for key in _PARTS:
+        if isinstance(parts := record.get(key), list):
+            flat = (_flat(part) if isinstance(part, dict) else {"text": part} for part in parts)
+            texts = (part.get("text", part.get("text.content")) for part in flat)
+            if said := "\n".join(text for text in texts if isinstance(text, str)):
+                return {name: one for name, one in record.items() if name != key} | {
+                    "content": said
+                }
+    return record
+
+
+def _what_the_list_is(value: Record, key: str, wanted: Wanted) -> Record:
     """A list of texts may be named as an intent is, and a list of turns is a conversation."""
-    items = value[lists[0]]
-    if wanted.labelled:
-        name = value.get("name") or value.get("displayName")
-        return {"list name": name} if name and items and isinstance(items[0], str) else {}
-    return {"conversation": value["id"]} if "id" in value and plain(lists[0]) in _TURNS else {}
+    if not wanted.labelled:
+        return {"conversation": value["id"]} if "id" in value and _last(key) in _TURNS else {}
+    # As in {"name": "greet", "examples": [...]}, or {"greet": {"examples": [...]}}.
+    name = value.get("name") or value.get("displayName") or key.rpartition(".")[0]
+    name = name.removeprefix("intents.") if isinstance(name, str) else ""
+    return {"list name": name} if name and value[key] and isinstance(value[key][0], str) else {}
 
 
 def _wrapped_lists(value: Record, wanted: Wanted) -> list[str]:
     if any(isinstance(field, str) and wanted.is_text(key) for key, field in value.items()):
         return []
-    return [
-        key
-        for key, field in value.items()
-        if isinstance(field, list)
-        and (plain(key) in _WRAPPERS or (len(value) == 1 and field and type(field[0]) is dict))
-    ]
+    lists = [key for key, field in value.items() if isinstance(field, list)]
+    is_sole = len(value) == 1 and all(
+        "." not in key and value[key] and type(value[key][0]) is dict for key in lists
+    )
+    wrappers = _WRAPPERS | {"text"} if wanted.labelled else _WRAPPERS
+    outermost = [key for key in lists if is_sole or plain(key) in wrappers]
+    return outermost or [key for key in lists if "." in key and _last(key) in _WRAPPERS]
+
+
+def _last(key: str) -> str:
+    return plain(key.rpartition(".")[2])
 
 
 def _flat(record: Record, prefix: str = "", depth: int = 1) -> Record:

@@ -61,7 +61,8 @@ def find_header(head: list[GridRow], wanted: Wanted) -> tuple[int, int]:
     best = (-1, 0)
     for index, (_, cells) in enumerate(head[:_HEADER_WITHIN]):
         # Below a header, "user" and "bot" are values.
-        known = sum(wanted.knows(cell) and (best[0] < 0 or not side_of(cell)) for cell in cells)
+        names = [cell for cell in cells if best[0] < 0 or wanted.is_text(cell) or not side_of(cell)]
+        known = sum(map(wanted.knows, names))
         if known > best[1] and (known > 1 or _is_header_with_one_name(head, index, wanted)):
             best = (index, known)
     return best

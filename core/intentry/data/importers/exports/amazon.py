@@ -1,4 +1,4 @@
-"""Amazon Lex, versions 1 and 2, and Alexa's interaction models."""
+"""Amazon Lex, versions 1 and 2, QnABot, and Alexa's interaction models."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _ALEXA_MODELS = ("interactionModel.languageModel", "languageModel")
 Rows = Iterator[tuple[AnnotatedText, str | None]]
 
 
-def _rows(intent: dict[str, Any], slots: list[Any], filler: SlotFiller) -> Rows:
+def template_rows(intent: dict[str, Any], slots: list[Any], filler: SlotFiller) -> Rows:
     kinds = {
         text_at(one, "name"): text_at(one, "slotTypeName", "slotType", "type") for one in slots
     }
@@ -46,7 +46,7 @@ def _rows(intent: dict[str, Any], slots: list[Any], filler: SlotFiller) -> Rows:
 
 def _table(format: str, file: Document, intents: list[Any], definitions: Definitions) -> Table:
     filler = SlotFiller(definitions)
-    rows = (row for one in intents for row in _rows(one, list_at(one, "slots"), filler))
+    rows = (row for one in intents for row in template_rows(one, list_at(one, "slots"), filler))
     return examples_table(format, file, rows)
 
 
@@ -81,7 +81,9 @@ def _read_lex_2(files: list[Document], definitions: Definitions) -> Iterator[Tab
         if file.path.name == "Intent.json":
             filler = fillers.get(file.name.rpartition("Intents/")[0]) or SlotFiller(Definitions())
             own_slots = slots.get(file.name.removesuffix("Intent.json"), [])
-            yield examples_table("Amazon Lex", file, _rows(file.object(), own_slots, filler))
+            yield examples_table(
+                "Amazon Lex", file, template_rows(file.object(), own_slots, filler)
+            )
 
 
 def _add_slot_type(kind: dict[str, Any], definitions: Definitions) -> None:
@@ -112,6 +114,14 @@ def _read_alexa(files: list[Document], definitions: Definitions) -> Iterator[Tab
         yield _table("Alexa", file, objects(model, "intents", file), locale)
 
 
+def _read_qna_bot(files: list[Document], _: Definitions) -> Iterator[Table]:
+    for file in files:
+        items = objects(file.object(), "qna", file)
+        rows = ((text, text_at(item, "qid")) for item in items for text in list_at(item, "q"))
+        yield examples_table("QnABot", file, rows)
+
+
+QNA_BOT = Importer(lambda file: file.has("qna.qid"), _read_qna_bot)
 LEX_1 = Importer(
     lambda file: (
         file.has("metadata.importType", "resource")

@@ -25,7 +25,6 @@ from intentry.errors import InputError
 _PHRASES = re.compile(r"(?P<folder>.+)/trainingPhrases/[\w-]+\.json")
 _ENTRIES = re.compile(r"(?P<folder>(?:.+/)?entityTypes/[^/]+)/entities/[\w-]+\.json")
 _CSV_MARKUP = re.compile(r"\(([^()]++)\)\[\s*+(@?[\w.-]++)\s*+,\s*+([^\[\]]*+)\]")
-_NEGATIVE = "Default Negative Intent"
 
 
 def _read_package(files: list[Document], definitions: Definitions) -> Iterator[Table]:
@@ -89,7 +88,7 @@ def _csv_rows(table: Table) -> Iterator[tuple[int, tuple[AnnotatedText, str | No
     for number, cells in table.rows:
         intent = cells[table.intent or 0].strip() or intent  # named only on its first row
         text = unmarked(cells[table.text], _CSV_MARKUP, lambda found: mention(*found.groups()))
-        yield number, (text, None if intent == _NEGATIVE else intent)
+        yield number, (text, intent)
 
 
 PACKAGE = Importer(lambda file: bool(_PHRASES.fullmatch(file.name)), _read_package, project=True)

@@ -83,7 +83,7 @@ def _intent_of(phrases: Document, stem: str, files: dict[str, Document]) -> dict
     if file := files.get(f"{stem}.json"):
         return file.object()
     if phrases.alone:
-        return {"name": stem, "fallbackIntent": stem == "Default Fallback Intent"}
+        return {"name": stem}
     raise InputError(f"{phrases.name} has no intent file beside it. Export the agent again.")
 
 

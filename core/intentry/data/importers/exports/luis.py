@@ -32,10 +32,14 @@ def _is_bare_list(file: Document) -> bool:
     )
 
 
-def _recognises(file: Document) -> bool:
-    return file.has_any("luis_schema_version", "projectFileVersion", _TEST_SET) or _is_bare_list(
-        file
+def _is_app(file: Document) -> bool:
+    return file.has("luis_schema_version") or file.has(
+        "intents.name", "utterances.text", "utterances.intent", "utterances.entities"
     )
+
+
+def _recognises(file: Document) -> bool:
+    return _is_app(file) or file.has_any("projectFileVersion", _TEST_SET) or _is_bare_list(file)
 
 
 def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
@@ -45,7 +49,7 @@ def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
             assets = file.object().get("assets")
             _add_clu_entities(list_at(assets, "entities"), definitions)
             format, utterances = "Azure CLU", objects(assets, "utterances", file)
-        elif file.has("luis_schema_version"):
+        elif _is_app(file):
             _add_luis_entities(app := file.object(), definitions)
             format, utterances = "LUIS", objects(app, "utterances", file)
             patterns = [(Skipped("written as a pattern"), "")] * len(list_at(app, "patterns"))

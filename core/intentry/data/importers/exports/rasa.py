@@ -64,10 +64,6 @@ def _read(files: list[Document], definitions: Definitions) -> Iterator[Table]:
             _add_responses(YamlFile(file), definitions)
 
 
-def _label(intent: str) -> str | None:
-    return None if intent == "nlu_fallback" else intent
-
-
 def _define(kind: str, name: str, line: str, definitions: Definitions) -> None:
     if kind == "synonym":
         definitions.add_synonym(line, name)
@@ -88,7 +84,7 @@ def _yaml_rows(file: YamlFile, definitions: Definitions) -> Rows:
             is_empty = fields.keys() <= {"intent", "metadata"}
             if "intent" not in fields or not ("examples" in fields or is_empty):
                 raise file.unexpected(item, "`intent` and `examples`")
-            intent = _label(file.text(fields["intent"]))
+            intent = file.text(fields["intent"])
             for line, text, literal in _examples(file, fields.get("examples")):
                 yield line, (text if literal else read_markup(text), intent)
 
@@ -129,7 +125,7 @@ def _markdown_rows(file: Document, definitions: Definitions) -> Rows:
             heading = _HEADING.match(line)
             kind, name = (heading[1].lower(), heading[2].strip()) if heading else ("", "")
         elif line.startswith(("-", "*", "+")) and kind == "intent":
-            yield number, (read_markup(line[1:]), _label(name))
+            yield number, (read_markup(line[1:]), name)
         elif line.startswith(("-", "*", "+")) and kind:
             _define(kind, name, line[1:], definitions)
 
@@ -138,7 +134,7 @@ def _json_rows(file: Document, definitions: Definitions) -> Iterator[tuple[Any, 
     data = file.object().get("rasa_nlu_data")
     for key in ("common_examples", "intent_examples", "entity_examples"):
         for one in objects(data, key, file):
-            yield with_spans(one.get("text"), one.get("entities")), _label(text_at(one, "intent"))
+            yield with_spans(one.get("text"), one.get("entities")), text_at(one, "intent")
     for one in list_at(data, "entity_synonyms"):
         for words in list_at(one, "synonyms"):
             definitions.add_synonym(words, text_at(one, "value"))

@@ -8,6 +8,8 @@ from typing import Any
 from intentry.data.importers.interface import at, list_at, text_at
 from intentry.data.importers.logs.turns import Turn, json_log
 
+_QUERY_RESULTS = ("jsonPayload.queryResult", "queryResult", "response.queryResult")
+
 
 def _watson(log: Any) -> Iterator[Turn]:
     if text := text_at(log, "request.input.text"):  # a conversation opens with an empty request
@@ -36,14 +38,14 @@ def _lex(log: Any) -> Iterator[Turn]:
 
 def _dialogflow(log: Any) -> Iterator[Turn]:
     """Requests are logged too, but each response repeats what its request said."""
-    result = at(log, "jsonPayload.queryResult") or at(log, "queryResult")
+    result = next(filter(None, (at(log, path) for path in _QUERY_RESULTS)), None)
     if text := text_at(result, "queryText", "text", "transcript"):
         intent = at(result, "intent") or at(result, "match.intent")
         yield Turn(
             text,
             "user",
-            at(log, "timestamp"),
-            text_at(log, "labels.session_id", "session").rpartition("/")[2],
+            at(log, "timestamp") or at(log, "request_time"),
+            text_at(log, "labels.session_id", "session", "conversation_name").rpartition("/")[2],
             None if at(intent, "isFallback") else at(intent, "displayName"),
             at(result, "intentDetectionConfidence") or at(result, "match.confidence"),
         )
@@ -82,7 +84,7 @@ LEX = json_log(
 )
 DIALOGFLOW = json_log(
     "Dialogflow log",
-    lambda file: file.has_any("queryResult", "jsonPayload.queryResult", "jsonPayload.queryInput"),
+    lambda file: file.has_any(*_QUERY_RESULTS, "jsonPayload.queryInput"),
     _dialogflow,
 )
 BOT_FRAMEWORK = json_log(

@@ -1,4 +1,4 @@
-"""Conversations from Intercom and tickets from Zendesk, in JSON."""
+"""Conversations from Intercom, Chatwoot and Amazon Connect, and Zendesk's tickets, in JSON."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -36,6 +36,47 @@ def _zendesk(ticket: Any) -> Iterator[Turn]:
             yield Turn(body, role, at(comment, "created_at"), at(ticket, "id"))
 
 
+def _chatwoot(record: Any) -> Iterator[Turn]:
+    for message in list_at(record, "messages") or [record]:
+        if text := text_at(message, "content"):
+            role = "user" if at(message, "message_type") in ("0", "incoming") else "agent"
+            time = iso_time(at(message, "created_at"))
+            conversation = at(message, "conversation_id") or at(message, "conversation.id")
+            yield Turn(text, role, time, conversation)
+
+
+def _amazon_connect(contact: Any) -> Iterator[Turn]:
+    """A call's turns give only an id, whose role is in the list of participants."""
+    roles = {
+        text_at(one, "ParticipantId"): text_at(one, "ParticipantRole")
+        for one in list_at(contact, "Participants")
+    }
+    conversation = text_at(contact, "ContactId", "CustomerMetadata.ContactId")
+    for turn in list_at(contact, "Transcript"):
+        if text := text_at(turn, "Content"):
+            id = text_at(turn, "ParticipantId")
+            role = text_at(turn, "ParticipantRole") or roles.get(id) or id
+            yield Turn(text, role, at(turn, "AbsoluteTime"), conversation)
+
+
+CHATWOOT = json_log(
+    "Chatwoot messages",
+    lambda file: (
+        any(
+            file.has(f"{under}message_type", f"{under}private", f"{under}content")
+            for under in ("", "payload.", "messages.", "payload.messages.")
+        )
+        or file.has("data.payload.messages", "data.payload.inbox_id")
+    ),
+    _chatwoot,
+    ("payload", "data.payload"),
+)
+AMAZON_CONNECT = json_log(
+    "Amazon Connect transcript",
+    lambda file: file.has("Participants.ParticipantId", "Transcript"),
+    _amazon_connect,
+    unit="contact",
+)
 INTERCOM = json_log(
     "Intercom conversations",
     lambda file: any(
