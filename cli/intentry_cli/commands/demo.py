@@ -1,6 +1,7 @@
 """`intentry demo`"""
 
 import json
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -46,5 +47,29 @@ def demo(
     for title, route, body in _REQUESTS:
         print(f"# {title}")
         print(f"curl {url}/{route} -H 'Content-Type: application/json' -d '{json.dumps(body)}'")
-    print(f"\n# To review candidates, open {url} and upload {logs}\n", flush=True)
+    print(f"\n# Open {url}: its inbox has the log as today's traffic. Correct an answer there,")
+    print(f"# and put it live. To review the candidates, upload {logs}\n", flush=True)
+    _replay(model, logs, _FOLDER / "data")
     serve(model, port=port, data_dir=_FOLDER / "data")
+
+
+def _replay(model: Path, logs: Path, data_dir: Path) -> None:
+    """Turn capture on, and store the log as /detect would have, unless there is traffic."""
+    from intentry.data.readers import read_logs
+    from intentry.detection.detector import Detector
+    from intentry_service.bots.context import Context
+    from intentry_service.jobs.job_runner import JobRunner
+    from intentry_service.settings import DEFAULT_BOT, Settings
+    from intentry_service.store.answered import Answered
+
+    runner = JobRunner(Context(Settings.read(model=model, data_dir=data_dir)))
+    runner.prepare()
+    bot = runner.bot(DEFAULT_BOT)
+    if not bot.traffic.page("", None, 1):
+        bot.registry.configure(bot.registry.settings().model_copy(update={"capture": True}))
+        detector = Detector.load(model)
+        texts = [detector.mask(record.text) for record in read_logs(logs)]
+        answers = zip(texts, detector.detect(texts), strict=True)
+        now = time.time()
+        bot.traffic.add_captured([Answered.of(now, *pair, detector.bundle) for pair in answers])
+    runner.database.engine.dispose()

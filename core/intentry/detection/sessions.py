@@ -13,6 +13,9 @@ from intentry.devices import Device, DeviceChoice, choose_device, has_gpu
 from intentry.errors import SetupError
 
 _CUDA = "CUDAExecutionProvider"
+# Flash (1), memory-efficient (2), fused (4) and plain (16) attention. cuDNN's (8), the default
+# from the H100 on, compiles a plan for each new shape, and keeps them all.
+_ATTENTION_KERNELS = 1 | 2 | 4 | 16
 _sharing = ContextVar("sharing", default=False)
 _stages: WeakValueDictionary[bytes, onnxruntime.InferenceSession] = WeakValueDictionary()
 
@@ -73,7 +76,7 @@ def open_on_cpu(graph: Path | bytes, *, arena: bool = True) -> onnxruntime.Infer
 def _open_on_gpu(graph: Path) -> onnxruntime.InferenceSession:
     onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
     try:
-        providers = [(_CUDA, {"enable_cuda_graph": "1"})]
+        providers = [(_CUDA, {"enable_cuda_graph": "1", "sdpa_kernel": str(_ATTENTION_KERNELS)})]
         session = onnxruntime.InferenceSession(graph, _options(), providers, enable_fallback=False)
     except Exception as error:  # the runtime's errors share no other base
         raise _no_cuda(str(error).strip().splitlines()[0]) from None

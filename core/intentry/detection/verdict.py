@@ -7,7 +7,7 @@ import numpy as np
 
 from intentry.detection.calibration import confidences
 from intentry.detection.features import Embed, features
-from intentry.detection.head import CHATTER, OUT_OF_SCOPE, Head
+from intentry.detection.head import CHATTER, OUT_OF_SCOPE, STRANGERS, Head
 from intentry.detection.manifest import Calibration
 from intentry.detection.negation import declined
 from intentry.detection.results import Reason
@@ -75,8 +75,10 @@ class Verdict:
         rivals = (nearest[:, len(thresholds) :] * _RIVALRY).tolist()
         judgements = []
         for row, intent in enumerate(scores.argmax(1).tolist()):
-            score, rival = float(scores[row, intent]), max(rivals[row])
-            if (lead := float(nearest[row, intent]) - rival) < 0:
+            score, own = float(scores[row, intent]), float(nearest[row, intent])
+            # A score well under the nearest example's shows that the two share only a wording.
+            rivals[row][STRANGERS] += (own - score) / 2
+            if (lead := own - max(rivals[row])) < 0:
                 score = lead
             reason: Reason | None = None
             if score < thresholds[intent]:

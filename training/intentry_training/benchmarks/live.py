@@ -2,17 +2,20 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from intentry.data.records import Example, LogRecord
+from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.evaluation.evaluate import answer
 from intentry.evaluation.metrics import score
 from intentry.progress import Progress
 from intentry_training.benchmarks import live_splits as splits
+from intentry_training.benchmarks.live_inbox import Loop
 from intentry_training.benchmarks.live_setfit import setfit_scores
 from intentry_training.benchmarks.live_splits import HINT3_BOTS, YOUNG_BOTS, Scenario
 from intentry_training.benchmarks.results import Results, markdown_table
@@ -22,6 +25,7 @@ from intentry_training.train import train
 
 Figures = dict[str, float]
 _LABELLED_LIVE = 100
+_DRAWS = 5  # of the inbox's random numbers
 _COLUMNS = {
     "In-scope accuracy": "in_scope_accuracy",
     "Out-of-scope recall": "out_of_scope_recall",
@@ -54,6 +58,20 @@ class LiveSuites:
         }
         bots = {bot: splits.hint3(bot, self._split, self._data) for bot in HINT3_BOTS}
         yield self._table("hint3", bots, ways)
+
+    def inbox(self) -> Iterator[str]:
+        found = {
+            bot: self._cell(
+                f"inbox.{bot}", self._looped, splits.hint3(bot, self._split, self._data)
+            )
+            for bot in HINT3_BOTS
+        }
+
+        def row(title: str) -> list[object]:
+            each = [found[bot][title] for bot in HINT3_BOTS]
+            return [title, *each, float(np.mean(each))]
+
+        yield markdown_table(["", *HINT3_BOTS, "Mean"], map(row, found[HINT3_BOTS[0]]))
 
     def young(self) -> Iterator[str]:
         bots = {bot: splits.young_bot(bot, self._split, self._data) for bot in YOUNG_BOTS}
@@ -95,11 +113,25 @@ class LiveSuites:
     def _cell(self, key: str, way: Callable[[Scenario], Figures], scenario: Scenario) -> Figures:
         return self._results.cell(f"live.{key}.{self._split}", lambda: way(scenario))
 
-    def _trained(
+    def _looped(self, scenario: Scenario) -> Figures:
+        with self._bundle(scenario) as bundle:
+            loop, figures = Loop(bundle, scenario), Figures()
+            for title, from_inbox in (("drawn at random", False), ("from the inbox", True)):
+                runs = [
+                    loop.after_labels(_LABELLED_LIVE, seed, from_inbox=from_inbox)
+                    for seed in range(_DRAWS)
+                ]
+                figures[f"Accuracy after {_LABELLED_LIVE} labels {title}"] = float(np.mean(runs))
+            for name, share in loop.interval_coverage(_LABELLED_LIVE).items():
+                figures[f"Intervals that hold the true {name}"] = share
+        return figures
+
+    @contextmanager
+    def _bundle(
         self, scenario: Scenario, logs: Sequence[Example] = (), live: Sequence[Example] = ()
-    ) -> Figures:
+    ) -> Iterator[Bundle]:
         with tempfile.TemporaryDirectory() as scratch:
-            bundle = train(
+            yield train(
                 scenario.examples,
                 [LogRecord(row.text) for row in logs],
                 Path(scratch, "model"),
@@ -108,8 +140,14 @@ class LiveSuites:
                 progress=self._progress,
                 cache=self._cache,
             )
-            answered = answer(Detector(bundle), scenario.traffic)
-        found = score(answered, bundle.intents, "benchmark")
+
+    def _trained(
+        self, scenario: Scenario, logs: Sequence[Example] = (), live: Sequence[Example] = ()
+    ) -> Figures:
+        with self._bundle(scenario, logs, live) as bundle:
+            answered = answer(Detector(bundle, "cpu"), scenario.traffic)
+            intents = bundle.intents
+        found = score(answered, intents, "benchmark")
         in_scope = [row.intent == result.intent for row, result in answered if row.intent]
         shares = {
             "overall_accuracy": found.accuracy,

@@ -31,8 +31,8 @@ class Loop:
         self._log = [Example(clean(one.text), one.intent) for one in scenario.log]
         self._traffic = scenario.traffic
 
-    def after_labels(self, count: int, seed: int, *, from_inbox: bool) -> dict[str, float]:
-        """Otherwise the messages to label are drawn at random."""
+    def after_labels(self, count: int, seed: int, *, from_inbox: bool) -> float:
+        """Overall accuracy. Unless `from_inbox`, the messages to label are drawn at random."""
         waiting, labelled, model = self._messages(seed), list[Example](), self._first
         with tempfile.TemporaryDirectory() as scratch:
             while waiting and (room := min(_A_SITTING, count - len(labelled))):
@@ -47,10 +47,7 @@ class Loop:
                 done = {wording(one.text) for one in closed}
                 waiting = [one for one in waiting if wording(one.text) not in done]
                 model = self._updated(labelled, Path(scratch, str(len(labelled))))
-            return {
-                "overall_accuracy": _percent_right(model, self._traffic),
-                "labels_followed": _percent_right(model, labelled),
-            }
+            return _percent_right(model, self._traffic)
 
     def interval_coverage(self, labels: int) -> dict[str, float]:
         """How often the interval of each figure holds its true value.
