@@ -33,8 +33,8 @@ def capture_cost(server: Intentry, texts: list[str], seconds: int) -> float:
     )
     cost = 1 - median(on / off for off, on in zip(*rates.values(), strict=True))
     print(
-        f"{median(rates[False]):,.0f} requests a second without capture, {median(rates[True]):,.0f} "
-        f"with it: it costs {cost:.1%}. {kept:,.0f} messages were kept, {dropped:,.0f} dropped."
+        f"{median(rates[False]):,.0f} requests a second without capture, {median(rates[True]):,.0f}"
+        f" with it: it costs {cost:.1%}. {kept:,.0f} messages were kept, {dropped:,.0f} dropped."
     )
     return cost
 
