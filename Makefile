@@ -3,7 +3,11 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 GPU_VENV := $(if $(shell command -v nvidia-smi),.venv-gpu,.venv)
 
-.PHONY: demo test lint gpu install
+# The tests' programs that Debian lacks, from conda-forge.
+TOOLS := docker-compose etcd kubernetes-client kubernetes-server kustomize seaweedfs
+TOOLS += $(if $(shell command -v node),,nodejs)
+
+.PHONY: demo test lint gpu install tools
 
 demo: $(INSTALLED)
 	$(BIN)/intentry demo
@@ -19,10 +23,17 @@ lint: $(INSTALLED)
 
 # ONNX Runtime's and FAISS's GPU builds cannot share an environment with their CPU builds.
 gpu: $(GPU_VENV)/installed
-	$(GPU_VENV)/bin/pytest -rs tests/gpu
+	$(GPU_VENV)/bin/pytest tests/gpu
 	$(GPU_VENV)/bin/python -m loadtests.gpu
 
 install: $(INSTALLED)
+
+tools: .venv/tools/installed
+
+.venv/tools/installed: Makefile
+	@command -v micromamba >/dev/null || { echo "Install micromamba: https://mamba.readthedocs.io"; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge $(TOOLS)
+	touch $@
 
 $(INSTALLED): EXTRA := cpu
 .venv-gpu/installed: EXTRA := gpu

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from support.programs import Postgres
+from support.programs import S3, Postgres
 
 DEMO = Path(str(files("intentry_cli") / "demo_data"))
 
@@ -34,6 +34,12 @@ def _trained(name, tmp_path_factory, *, with_logs, namer):
             logs = read_logs(DEMO / "logs.csv") if with_logs else None
             train(list(read_examples(DEMO / "examples.csv")), logs, out, TrainSettings(namer=namer))
     return out
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

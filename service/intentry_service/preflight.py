@@ -17,7 +17,7 @@ from intentry.errors import BundleError, InputError, IntentryError, SetupError
 from intentry_service.bots.registry import Bots
 from intentry_service.settings import DEFAULT_BOT, Settings
 
-_OWN_FOLDERS = {"database", "model-cache", "scratch", "storage"}
+_OWN_FOLDERS = {"database", "locks", "model-cache", "scratch", "storage"}
 # A refusal by PostgreSQL that passes. Its client gives no code for one, only the text.
 _PASSING_REFUSALS = ("the database system is", "too many", "connection slots")
 _MISSING_GRANT = """

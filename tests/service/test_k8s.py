@@ -32,7 +32,7 @@ SECRET = {
 @cache
 def rendered(overlay):
     command = [
-        require("kustomize", "kustomize, or take it from conda-forge"),
+        require("kustomize"),
         "build",
         OVERLAYS / overlay,
     ]

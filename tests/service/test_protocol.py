@@ -26,7 +26,7 @@ def command(client, url):
         return [require("curl", "curl"), *options, url, url]
     program = {
         "java": lambda: [require("java", "default-jdk-headless"), CLIENTS / "Post.java"],
-        "node": lambda: [require("node", "nodejs"), CLIENTS / "post.mjs"],
+        "node": lambda: [require("node"), CLIENTS / "post.mjs"],
         "python": lambda: [sys.executable, CLIENTS / "post.py"],
     }
     return [*program[client](), url, KEY, BODY]

@@ -1,9 +1,11 @@
+import gc
 import shutil
 import uuid
 
 import pytest
 
 from intentry.detection.bundle import Bundle
+from intentry.detection.detector import Detector
 from intentry.errors import BundleError
 from intentry_service.bots.bot_settings import BotSettings
 from intentry_service.bots.registry import Bots, Registry
@@ -85,11 +87,11 @@ def test_a_damaged_promoted_model_gives_way_to_the_one_before(spoil, small_bundl
     for version in ("first", "second"):
         running.publish(as_version(small_bundle_path, tmp_path / version))
         running.promote(version)
-    spoil(running.wanted().path / "tokenizer.json")
+    spoil(running.wanted().path / "calibration.json")
     assert running.wanted().version == "second"
     restarted = Registry(settings)
     assert restarted.wanted().version == "first"
-    assert "tokenizer.json" in restarted.refused
+    assert "calibration.json" in restarted.refused
 
 
 def test_weights_are_kept_once_and_never_shared_with_a_users_file(
@@ -101,7 +103,8 @@ def test_weights_are_kept_once_and_never_shared_with_a_users_file(
         registry.publish(bundle)
         assert {path.stat().st_nlink for path in bundle.path.iterdir() if path.is_file()} == {1}
     other = replica()
-    assert other.open("first").file(name).samefile(other.open("second").file(name))
+    for shared in (name, "tokenizer.json"):
+        assert other.open("first").file(shared).samefile(other.open("second").file(shared))
     assert not other.open("first").file(name).stat().st_mode & 0o222
     registry.remove("first")
     replica().verify("second")
@@ -111,6 +114,38 @@ def test_weights_are_kept_once_and_never_shared_with_a_users_file(
     )
     registry.remove("second")
     assert not list(weights.glob("[!.]*"))
+
+
+def test_a_detect_replica_caches_no_namer_and_only_the_models_in_use(
+    s3, bundle_path, small_bundle_path, tmp_path
+):
+    shared = {"model": None, "storage_url": s3.new_url()}
+    worker = Registry(Settings(data_dir=tmp_path / "worker", **shared))
+    settings = Settings(data_dir=tmp_path / "detect", role="detect", **shared)
+    one, other = Registry(settings), Registry(settings)  # as two processes of one replica
+
+    def cached():
+        gc.collect()
+        one.store.drop_stale_copies()
+        return {path.parent.name for path in settings.data_dir.rglob("manifest.json")}
+
+    worker.publish(as_version(bundle_path, tmp_path / "first"))
+    worker.publish(as_version(small_bundle_path, tmp_path / "second"))
+    worker.promote("first")
+    assert Detector(one.wanted(), "cpu").detect(["where is my order"])
+    assert other.wanted().version == "first"
+    hashes = Bundle.open(bundle_path).manifest.files
+    names = {path.name for path in settings.data_dir.rglob("*")}
+    assert names.isdisjoint({"namer", hashes["namer/model.bin"]})
+
+    worker.promote("second")
+    assert one.wanted().version == "second"
+    assert cached() == {"first", "second"}
+    assert other.wanted().version == "second"
+    assert cached() == {"second"}
+    assert not list(settings.data_dir.rglob(hashes["encoder.int8.onnx"]))
+    worker.promote("first")
+    assert one.wanted().version == "first"
 
 
 def test_bots_are_listed_from_storage_and_share_no_model(small_bundle_path, tmp_path):

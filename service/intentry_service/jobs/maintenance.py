@@ -11,7 +11,7 @@ from intentry_service.bots.live_metrics import report_quality
 from intentry_service.bots.managed_bot import ManagedBot
 from intentry_service.jobs.discovering import traffic_job
 from intentry_service.jobs.job_runner import JOB_ID, SCRATCH, UPLOADS, WORK, JobRunner, time_of
-from intentry_service.jobs.queue import Queue
+from intentry_service.jobs.queue import WORKFLOWS_VERSION, Queue
 from intentry_service.logs import log
 from intentry_service.store.database import DatabaseDown
 from intentry_service.store.inbox import StoredInbox
@@ -27,6 +27,11 @@ _GAVE_UP = (
     "The job's worker ended in mid-job again and again, which is often for lack of memory. "
     "Give the worker more, or send a smaller log."
 )
+_OTHER_VERSION = "Another version of Intentry began this job, and no longer runs. Send it again."
+
+
+def _version_beat(version: str) -> str:
+    return f"workflows {version}"
 
 
 class Maintenance:
@@ -78,21 +83,31 @@ class Maintenance:
     def _watch_workers(self) -> None:
         """Re-queue the work of a worker whose beat has not changed for a whole lease.
 
+        Each version of the workflows has a beat too, and its jobs fail once that has stopped.
         Only this machine's clock is read, and an outage of the database restarts the count.
         """
         earlier, self._silent_since = self._silent_since, {}
         if not self._queue.started:
             self._queue.start()
         me, now = self._queue.worker_id, time.monotonic()
+        own = [me, _version_beat(WORKFLOWS_VERSION)]
         with self._runner.database.writing() as connection:
             gone = workers.c.beat < time.time() - _DAY
-            connection.execute(workers.delete().where((workers.c.id == me) | gone))
-            connection.execute(workers.insert().values(id=me, beat=time.time()))
+            connection.execute(workers.delete().where(workers.c.id.in_(own) | gone))
+            connection.execute(workers.insert(), [{"id": id, "beat": time.time()} for id in own])
             beats = {row.id: row.beat for row in connection.execute(workers.select())}
-        for worker in self._queue.busy_workers() - {me}:
-            beat = (worker, beats.get(worker))
+
+        def is_silent(id: str) -> bool:
+            beat = (id, beats.get(id))
             self._silent_since[beat] = earlier.get(beat, now)
-            if now - self._silent_since[beat] >= self._lease:
+            return now - self._silent_since[beat] >= self._lease
+
+        for version, ids in self._queue.of_other_versions().items():
+            if is_silent(_version_beat(version)):
+                for id in ids:
+                    self._queue.abandon(id, _OTHER_VERSION)
+        for worker in self._queue.busy_workers() - {me}:
+            if is_silent(worker):
                 log.warning("Taking over the jobs of worker %s, which has gone silent", worker)
                 self._queue.take_over(worker)
 

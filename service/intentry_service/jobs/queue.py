@@ -1,7 +1,10 @@
 """The jobs as DBOS workflows. A checkpoint holds ids, versions and counts, never a message."""
 
 import hashlib
+import itertools
 import socket
+from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from dbos import (
     SetEnqueueOptions,
     SetWorkflowID,
 )
+from filelock import BaseFileLock, FileLock, Timeout
 
 from intentry_service.jobs.discovering import Discovering
 from intentry_service.jobs.job_runner import JobRunner
@@ -23,7 +27,7 @@ from intentry_service.store.jobs import LANES, QUICK_LANE, Job, Kind
 
 _APPLICATION = "intentry"
 # DBOS resumes a job only under the version that began it. Raise it when the steps change.
-_WORKFLOWS_VERSION = "1"
+WORKFLOWS_VERSION = "1"
 _MAX_RESTARTS = 5  # a job that keeps killing its worker is given up
 _POLL_SECONDS = 0.5
 
@@ -33,10 +37,23 @@ def worker_id(data_dir: Path) -> str:
     return f"{socket.gethostname()}-{hashlib.sha256(bytes(data_dir.absolute())).hexdigest()[:8]}"
 
 
+def _claim_worker_id(data_dir: Path) -> tuple[str, BaseFileLock]:
+    """Further servers on one data folder number theirs. An id is held for as long as its lock."""
+    folder, first = data_dir.absolute() / "locks", worker_id(data_dir)
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    for number in itertools.count(1):
+        id = first if number == 1 else f"{first}-{number}"
+        lock = FileLock(folder / id, mode=0o600, blocking=False, thread_local=False)
+        with suppress(Timeout):
+            lock.acquire()
+            break
+    return id, lock
+
+
 class Queue:
     def __init__(self, runner: JobRunner) -> None:
         self._runner = runner
-        self.worker_id = worker_id(runner.settings.data_dir)
+        self.worker_id, self._id_lock = _claim_worker_id(runner.settings.data_dir)
         self.started = False
         # Unlike DBOS's own calls, a client's fail at once when the database is down.
         self._client = DBOSClient(
@@ -54,7 +71,7 @@ class Queue:
             config={
                 "name": _APPLICATION,
                 "system_database_url": database.url.render_as_string(hide_password=False),
-                "application_version": _WORKFLOWS_VERSION,
+                "application_version": WORKFLOWS_VERSION,
                 "executor_id": self.worker_id,
                 "serializer": DBOSPortableJSONSerializer(),  # not pickle
                 "sys_db_pool_size": 8,
@@ -83,6 +100,7 @@ class Queue:
     def stop(self) -> None:
         if self.started:
             DBOS.destroy(destroy_registry=True)
+        self._runner.database.close()
 
     def check_started(self) -> None:
         if not self.started:
@@ -95,7 +113,7 @@ class Queue:
                 "queue_name": _queue_name(job.kind, job.lane),
                 "priority": job.turn,
                 "workflow_id": job.id,
-                "app_version": _WORKFLOWS_VERSION,
+                "app_version": WORKFLOWS_VERSION,
             }
             self._client.enqueue_in_transaction(connection, options, job.id)
 
@@ -121,6 +139,23 @@ class Queue:
                 status="PENDING", load_input=False, load_output=False
             )
         return {workflow.executor_id for workflow in running if workflow.executor_id}
+
+    def of_other_versions(self) -> dict[str, list[str]]:
+        """The workflows that have not ended and that this worker cannot run, by their version."""
+        with outages_reported():
+            unfinished = self._client.list_workflows(
+                status=["ENQUEUED", "PENDING"], load_input=False, load_output=False
+            )
+        found = defaultdict(list)
+        for workflow in unfinished:
+            if workflow.app_version and workflow.app_version != WORKFLOWS_VERSION:
+                found[workflow.app_version].append(workflow.workflow_id)
+        return found
+
+    def abandon(self, id: str, error: str) -> None:
+        """Fail a job, and free its place in the queue."""
+        self._runner.jobs.end(id, "failed", error=error)
+        self.cancel(id)
 
     def take_over(self, worker: str) -> None:
         DBOS.recover_workflows([worker])

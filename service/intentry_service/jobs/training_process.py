@@ -1,6 +1,7 @@
 """Runs `intentry train` in a process of its own, so that no torch is loaded in the worker."""
 
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -40,6 +41,20 @@ def train_in(
     return Bundle.open(folder / "model")
 
 
+def _start(command: list[str | Path]) -> subprocess.Popen[str]:
+    """A supervisor's SIGTERM reaches the worker's children too, and would fail the job.
+
+    The child inherits this thread's blocked signals, so only the worker ends it, as it stops.
+    """
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGINT})
+    try:
+        return subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def _run(arguments: list[str | Path], progress: Progress) -> None:
     command = [sys.executable, "-P", "-m", "intentry_cli", "train", *arguments]
     last_lines = deque([""], maxlen=1)
@@ -53,9 +68,7 @@ def _run(arguments: list[str | Path], progress: Progress) -> None:
             elif line:
                 last_lines.append(line)
 
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace"
-    ) as process:
+    with _start(command) as process:
         listener = threading.Thread(target=listen)
         listener.start()
         try:
@@ -66,7 +79,6 @@ def _run(arguments: list[str | Path], progress: Progress) -> None:
             process.kill()
             raise
     if process.returncode:
-        progress(*stages[0])  # a signal that stops the worker may have reached training first
         cause = last_lines[0].removeprefix("Error: ")
         if process.returncode < 0:
             cause = (

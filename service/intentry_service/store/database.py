@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -77,6 +77,13 @@ class Database:
                 # It waits for readers, and says "busy" if they outlast the timeout.
                 if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
                     raise DatabaseDown("The database is too busy to clear its log of old rows.")
+
+    def close(self) -> None:
+        """SQLite's file then holds all of the data, and its write-ahead log none."""
+        if self._sqlite:
+            with suppress(DatabaseDown), self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.engine.dispose()
 
     def migrate(self) -> None:
         config = Config()

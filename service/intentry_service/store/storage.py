@@ -8,11 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from fsspec.core import url_to_fs
+from fsspec.core import split_protocol, url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
 from intentry.errors import SetupError
 from intentry_service.settings import DEFAULT_BOT
+
+UNFINISHED = ".part"  # ends the key of a file that is still being written
+# By default s3fs holds ten parts of a file in memory, of 50 MiB each.
+_DRIVER_OPTIONS = {"s3": {"max_concurrency": 1}}
 
 
 def bot_prefix(bot: str) -> str:
@@ -20,82 +24,109 @@ def bot_prefix(bot: str) -> str:
     return "" if bot == DEFAULT_BOT else f"bots/{bot}/"
 
 
-@contextmanager
-def _faults_as_os_errors() -> Iterator[None]:
-    """An object store's client has errors of its own for a store that it cannot reach."""
-    try:
-        yield
-    except OSError:
-        raise
-    except Exception as error:
-        raise OSError(errno.EIO, f"it does not answer ({type(error).__name__})") from error
-
-
 class Storage:
     """Keys are paths with "/". A file appears whole or not at all."""
 
     def __init__(self, url: str | Path) -> None:
+        options = _DRIVER_OPTIONS.get(split_protocol(str(url))[0], {})
         try:
             # Other processes write here too, so a remembered listing would be wrong.
-            self._files, self._root = url_to_fs(str(url), use_listings_cache=False)
+            self._files, root = url_to_fs(str(url), use_listings_cache=False, **options)
         except (ImportError, ValueError) as error:
             raise SetupError(f"The storage URL cannot be used: {error}") from None
-        self._local = isinstance(self._files, LocalFileSystem)
+        self._root = root.rstrip("/")
+        # None for an object store.
+        self.folder = Path(root) if isinstance(self._files, LocalFileSystem) else None
 
-    @_faults_as_os_errors()
     def open(self, key: str) -> IO[bytes]:
-        return self._files.open(self._path(key), "rb")
+        with self._faults():
+            return self._open(key, "rb")
 
-    @_faults_as_os_errors()
     def read(self, key: str) -> bytes:
-        return self._files.cat_file(self._path(key))
+        with self._faults():
+            return self._files.cat_file(self._path(key))
 
-    @_faults_as_os_errors()
     def exists(self, key: str) -> bool:
-        return self._files.exists(self._path(key))
+        with self._faults():
+            return self._files.exists(self._path(key))
 
-    @_faults_as_os_errors()
     def names(self, folder: str) -> list[str]:
-        try:
+        with suppress(FileNotFoundError), self._faults():
             paths = self._files.ls(self._path(folder), detail=False)
-        except FileNotFoundError:
-            return []
-        return sorted(path.rstrip("/").rpartition("/")[2] for path in paths)
+            return sorted(path.rstrip("/").rpartition("/")[2] for path in paths)
+        return []
+
+    def keys(self, pattern: str) -> list[str]:
+        """Of the files that match a glob."""
+        with self._faults():
+            found = self._files.glob(self._path(pattern), detail=True)
+        paths = (path for path, details in found.items() if details["type"] == "file")
+        return sorted(path.removeprefix(f"{self._root}/") for path in paths)
 
     @contextmanager
     def create(self, key: str) -> Iterator[IO[bytes]]:
-        if self._local:  # an object store has no folders
+        if self.folder:  # an object store has no folders
             # Users' messages are in here: only the service's own user may enter.
-            Path(self._path(key.partition("/")[0])).mkdir(0o700, parents=True, exist_ok=True)
-            Path(self._path(key)).parent.mkdir(parents=True, exist_ok=True)
-        staged = f"{key}.{uuid.uuid4().hex}.part"
+            (self.folder / key.partition("/")[0]).mkdir(0o700, parents=True, exist_ok=True)
+            (self.folder / key).parent.mkdir(parents=True, exist_ok=True)
+        staged = f"{key}.{uuid.uuid4().hex}{UNFINISHED}"
         try:
-            with self._files.open(self._path(staged), "wb") as file:
+            with self._faults():
+                file = self._open(staged, "wb")
+            with file:
                 yield file
-                if self._local:
+                if self.folder:
                     file.flush()
                     os.fsync(file.fileno())
-            self._files.mv(self._path(staged), self._path(key))
-        finally:
+            with self._faults():
+                self._files.mv(self._path(staged), self._path(key))
+        except BaseException:
             self.delete(staged)
+            raise
 
     def write(self, key: str, content: bytes) -> None:
         with self.create(key) as file:
             file.write(content)
 
-    @_faults_as_os_errors()
+    def upload(self, source: Path, key: str) -> None:
+        """To an object store, where a file is whole once it is there."""
+        with self._faults():
+            self._files.put_file(str(source), self._path(key))
+
+    def download(self, key: str, target: Path) -> None:
+        with self._faults():
+            self._files.get_file(self._path(key), str(target))
+
     def delete(self, key: str) -> None:
         """Remove a file, or a folder and all in it, if it is there."""
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), self._faults():
             self._files.rm(self._path(key), recursive=True)
 
-    @_faults_as_os_errors()
     def local_path(self, key: str, scratch: Path) -> Path:
         """The file on this machine: where it lies, or else downloaded into `scratch`."""
-        if self._local:
-            return Path(self._path(key))
-        self._files.get_file(self._path(key), str(scratch / "download"))
+        if self.folder:
+            return self.folder / key
+        self.download(key, scratch / "download")
         return scratch / "download"
+
+    def _open(self, key: str, mode: str) -> IO[bytes]:
+        file = self._files.open(self._path(key), mode)
+        if not self.folder:
+            for method in ("read", "write", "flush", "close"):  # each may be a request
+                setattr(file, method, self._faults()(getattr(file, method)))
+        return file
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        """Whatever an object store's client raises, it is an I/O error that may pass."""
+        try:
+            yield
+        except Exception as error:
+            is_told = isinstance(error, OSError) and error.errno == errno.EIO
+            if self.folder or is_told or isinstance(error, FileNotFoundError):
+                raise
+            cause = getattr(error, "strerror", None) or type(error).__name__
+            raise OSError(errno.EIO, f"the object store failed ({cause})") from error
 
     def _path(self, key: str) -> str:
         return f"{self._root}/{key}"
