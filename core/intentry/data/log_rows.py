@@ -68,8 +68,9 @@ def _with_a_row_for_each_turn(table: Table) -> Iterable[Table]:
     head, rows = peek(table.rows, _CELLS_SNIFFED)
     table = replace(table, rows=rows)
     cells = [row[table.text] for _, row in head if row[table.text]]
-    if not table.literal and sum(map(_holds_turns, cells)) * 2 > len(cells):
-        return tables_of_values(_json_cells(table), table.file, table.unit, Wanted(False))
+    keys = [] if table.literal else list(filter(None, map(_key_of_text, cells)))
+    if len(keys) * 2 > len(cells):
+        return tables_of_values(_json_cells(table, keys[0]), table.file, table.unit, Wanted(False))
     texts = [_lines(clean(cell) or "") for cell in cells]
     if sum(len(lines) > 1 and is_transcript(lines) for lines in texts) * 2 > len(texts):
         return [_transcripts(table)]
@@ -77,19 +78,19 @@ def _with_a_row_for_each_turn(table: Table) -> Iterable[Table]:
 
 
 def _as_json(cell: Any) -> Any:
-    if isinstance(cell, str) and cell.startswith(("{", "[")):
+    if isinstance(cell, str) and cell.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            return json.loads(cell, parse_int=str, parse_float=str)
+            return json.loads(cell.strip(), parse_int=str, parse_float=str)
     return cell
 
 
-def _holds_turns(cell: Any) -> bool:
+def _key_of_text(cell: Any) -> str | None:
     value = _as_json(cell)
     first = value[0] if isinstance(value, list) and value else value
-    return isinstance(first, dict) and any(map(Wanted(False).is_text, first))
+    return next(filter(Wanted(False).is_text, first), None) if isinstance(first, dict) else None
 
 
-def _json_cells(table: Table) -> Iterator[tuple[int, Any, dict[str, Any]]]:
+def _json_cells(table: Table, text_key: str) -> Iterator[tuple[int, Any, dict[str, Any]]]:
     wanted = Wanted(False)
     kept = [
         (at, name)
@@ -97,8 +98,9 @@ def _json_cells(table: Table) -> Iterator[tuple[int, Any, dict[str, Any]]]:
         if at != table.text and wanted.reads(name) and not wanted.is_text(name)
     ]
     for number, cells in table.rows:
-        if cells[table.text]:
-            yield number, _as_json(cells[table.text]), {name: cells[at] for at, name in kept}
+        value = _as_json(cells[table.text])
+        turns = value if isinstance(value, list | dict) else {text_key: value}
+        yield number, turns, {name: cells[at] for at, name in kept}
 
 
 def _lines(transcript: str) -> list[str]:

@@ -36,6 +36,8 @@ def json_values(source: Source) -> Iterator[tuple[int, Any]]:
 
 
 class _Stream:
+    """Not ijson, which gives no line for a value or an error, and refuses the NaN of pandas."""
+
     def __init__(self, file: TextIO, name: str) -> None:
         self._file = file
         self._name = name
