@@ -158,3 +158,59 @@ def test_own_patterns_keep_text_out_of_all_that_is_stored(server, bot):
     stored = bot.client.get(f"/runs/{run}/assignments.csv").text
     assert "[masked:policy]" in stored and "[masked:crate]" in stored
     assert loop.files_with(server, "POL-4471") == loop.files_with(server, "XYZZY") == []
+
+
+def test_what_is_imported_later_reaches_detect_through_a_quick_update(server, bot):
+    def update():
+        version = loop.retrained(bot, quick=True, promote=True)["version"]
+        wait_for(lambda: ok(bot.client.get("/status"))["model_id"] == version, "the swap")
+        return next(path for path in server.settings["data_dir"].rglob(version) if path.is_dir())
+
+    later = """
+nlu:
+- intent: book_repair
+  examples: |
+    - the [spokes](part) of frame FRAME-QQ need mending
+"""
+    ok(bot.client.post("/examples/import?whole=false", content=later))
+    update()
+    only_definitions = (
+        later
+        + """
+- lookup: colour
+  examples: |
+    - teal
+responses:
+  utter_faq/hours:
+  - text: We never close.
+"""
+    )
+    ok(bot.client.post("/examples/import?whole=false", content=only_definitions))
+    ok(
+        server.client.patch(
+            "/bots/shop", json={"settings": {"mask_patterns": {"frame": "FRAME-.."}}}
+        )
+    )
+    model = update()
+
+    [result] = ok(bot.client.post("/detect", json={"text": "mend my teal spokes"}))["results"]
+    assert [one["value"] for one in result["entities"]] == ["teal", "spokes"]
+    response = parse(bot, "when do you open")["response_selector"]["faq"]["response"]
+    assert response["responses"] == [{"text": "We never close."}]
+    bundle = intentry.load(model).bundle
+    assert bundle.mask_patterns.to_dict()["frame"] == "FRAME-.."
+    assert not [path for path in model.glob("*.*") if b"FRAME-QQ" in path.read_bytes()]
+    assert "[spokes](part) of frame [masked:frame]" in (
+        bot.client.get("/examples/export?format=rasa").text
+    )
+
+
+def test_captured_traffic_is_masked_with_the_bots_patterns(server, bot):
+    def captured():
+        parse(bot, "is POL-9911 in box BOX-ZYZZY")
+        return [one["text"] for one in ok(bot.client.get("/traffic"))["messages"]]
+
+    settings = {"capture": True, "mask_patterns": {"box": "BOX-[A-Z]+", "policy": "POL-[0-9]+"}}
+    ok(server.client.patch("/bots/shop", json={"settings": settings}))
+    assert set(wait_for(captured)) == {"is [masked:policy] in box [masked:box]"}
+    assert loop.files_with(server, "ZYZZY") == loop.files_with(server, "POL-9911") == []

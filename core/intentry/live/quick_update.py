@@ -58,7 +58,9 @@ def quick_update(current: Detector, snapshot: Snapshot, folder: Path) -> Bundle:
     write_tables(folder, clusters, fit.head, calibration, examples, vectors)
     snapshot.as_carried().write(folder / layout.SNAPSHOT)
     warnings = write_entities(folder, examples, snapshot.definitions, current.mask_patterns)
-    write_updated_manifest(folder, base.manifest, training, link_networks(folder, base), warnings)
+    settings = base.manifest.settings | {"mask_patterns": current.mask_patterns.to_dict()}
+    manifest = base.manifest.model_copy(update={"settings": settings})
+    write_updated_manifest(folder, manifest, training, link_networks(folder, base), warnings)
     return Bundle.open(folder)
 
 

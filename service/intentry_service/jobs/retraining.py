@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from intentry.catalogue.edits import masked_examples
+from intentry.catalogue.remasking import remasked
 from intentry.catalogue.sameness import masked_key
 from intentry.catalogue.snapshot import Snapshot, take_snapshot
 from intentry.data.readers import read_examples
@@ -167,6 +168,7 @@ class Retraining:
         options = {"device": self._runner.settings.device, **bot.registry.settings().for_training()}
         if current:
             options["from"] = current.bundle.path.absolute()
+        snapshot = remasked(snapshot, bot.registry.mask_patterns())
         return _Inputs(snapshot, runs - {""}, today, log, captured, options)
 
     def _log(self, bot: ManagedBot) -> dict[str, _Logged]:

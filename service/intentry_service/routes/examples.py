@@ -9,12 +9,14 @@ from pydantic import BaseModel, Field
 from intentry.catalogue import edits
 from intentry.catalogue.importing import ImportReport
 from intentry.catalogue.items import Origin, Utterance
+from intentry.catalogue.remasking import remasked_examples
 from intentry.catalogue.sameness import masked_key
 from intentry.catalogue.snapshot import definitions_of, examples_of
 from intentry.catalogue.state import Edit
 from intentry.data.readers import Reading
 from intentry.data.records import OUT_OF_SCOPE, Example
 from intentry.data.writers import OutputFormat
+from intentry.entities import mask_definitions
 from intentry.errors import InputError, NotFoundError
 from intentry_service.bots.managed_bot import ManagedBot
 from intentry_service.errors import check_count
@@ -150,6 +152,9 @@ def export_examples(
     with bot.catalogue.reading() as catalogue:
         examples = examples_of(catalogue, catalogue.records.utterances())
         definitions = definitions_of(catalogue)
+    if patterns := bot.registry.mask_patterns():
+        examples = remasked_examples(examples, patterns)
+        definitions = mask_definitions(definitions, patterns)
     examples.sort(key=lambda one: one.intent or "")
     return files.exported(examples, to, "examples", definitions)
 
