@@ -67,6 +67,26 @@ def verdicts(server, run):
     return {one["name"]: (one["verdict"], one["target"]) for one in view(server, run)["candidates"]}
 
 
+def test_a_label_that_was_not_seen_is_not_replaced_and_a_new_intent_is_one_change(bot):
+    body = {"examples": [{"text": "Stop it", "intent": "halt"}], "create": True, "replaces": []}
+    refused = bot.client.post("/examples", json=body)
+    assert refusal(refused) == (409, "already_labelled")
+    assert refused.json()["error"]["choices"] == ["cancel"]
+    change = ok(bot.client.post("/examples", json=body | {"replaces": ["cancel"]}))["change"]
+    assert examples(bot)["stop it"] == "halt"
+    ok(bot.client.post(f"/changes/{change['id']}/undo"))
+    assert "halt" not in entries(bot)
+    body["examples"][0]["intent"] = "two\nlines"
+    assert refusal(bot.client.post("/examples", json=body)) == (400, "invalid_input")
+
+    ids = [one["id"] for one in ok(bot.client.get("/examples?intent=track"))["examples"]]
+    stale = bot.client.delete("/examples", params={"id": ids, "replaces": "cancel"})
+    assert refusal(stale) == (409, "already_labelled")
+    change = ok(bot.client.delete("/examples", params={"id": ids, "replaces": "track"}))["change"]
+    assert {one["text"] for one in change["texts"]} == {"where is it", "track my order"}
+    assert "track" not in examples(bot).values()
+
+
 def test_examples_are_added_found_relabelled_removed_and_restored(bot):
     odd = "100%_sure\0 '; -- mail jo@example.com"
     body = {"examples": [{"text": odd, "intent": "track"}, {"text": "Stop it!", "intent": None}]}

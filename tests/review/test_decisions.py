@@ -7,7 +7,19 @@ from pydantic import ValidationError
 
 from intentry.catalogue.snapshot import examples_of, remembered
 from intentry.errors import ConflictError, InputError
-from intentry.review.actions import Accept, Add, Answer, Drop, Merge, Reject, Rename, Split, Undo
+from intentry.review.actions import (
+    Accept,
+    Add,
+    Answer,
+    Drop,
+    Merge,
+    Move,
+    Reject,
+    Rename,
+    Restore,
+    Split,
+    Undo,
+)
 from intentry.review.decisions import Review
 from intentry.review.geometry import smaller_half
 from intentry.review.questions import next_question
@@ -80,6 +92,8 @@ def test_mistakes_are_refused_with_their_cause(review):
         (Merge(candidate=first.id, others=[first.id]), "into itself"),
         (Merge(candidate=first.id, others=[second.id, third.id]), "already accepted"),
         (Drop(candidate=first.id, messages=list(first.messages)), "but not all"),
+        (Restore(candidate=first.id, messages=[first.messages[0]]), "was not dropped"),
+        (Move(candidate=first.id, messages=[first.messages[0]], to=first.id), "already in"),
         (Split(candidate=first.id, messages=[second.messages[0]]), "not one of the examples"),
         (Answer(candidate=first.id, shown=two_intents, chosen=two_intents), "only one intent"),
         (Answer(candidate=first.id, shown=["x"], chosen=[]), "no candidate or intent"),
@@ -168,6 +182,8 @@ def test_any_decisions_keep_every_message_and_can_be_replayed_and_undone(review_
             st.builds(Merge, **fields, others=ids),
             st.builds(Split, **fields, messages=some, name=st.none()),
             st.builds(Drop, **fields, messages=some),
+            st.builds(Restore, **fields, messages=some),
+            st.builds(Move, **fields, messages=some, to=ids.map(lambda x: x[0])),
             st.builds(Answer, **fields, messages=some, shown=ids, chosen=ids.map(lambda x: x[1:])),
             st.builds(Undo, decision=st.integers(1, review.revision + 1)),
         )

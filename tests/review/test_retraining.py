@@ -1,4 +1,4 @@
-"""From a log to a served intent, through the API. test_page.py does the same in a browser."""
+"""From a log to a served intent, through the API. tests/page has the loop in a browser."""
 
 import pytest
 

@@ -83,9 +83,14 @@ def merge(edit: Edit, id: str, into: str) -> str:
     return f"Merged {entry.name} into {target.name}"
 
 
-def label(edit: Edit, examples: Sequence[Example]) -> tuple[list[Utterance], str]:
-    """Add masked examples, or relabel the texts that are there. Returns them, and a summary."""
-    catalogue = edit.catalogue
+def label(
+    edit: Edit, examples: Sequence[Example], create: bool = False
+) -> tuple[list[Utterance], str]:
+    """Add masked examples, or relabel the texts that are there. Returns them, and a summary.
+
+    With `create`, the intents that they name and the catalogue lacks are made too.
+    """
+    catalogue, intents = edit.catalogue, dict(edit.catalogue.intents)
     keys = [catalogue.key_of(one.text) for one in examples]
     edit.load(keys)
     labels: dict[str, str | None] = {}
@@ -96,12 +101,14 @@ def label(edit: Edit, examples: Sequence[Example]) -> tuple[list[Utterance], str
             raise InputError(f"Example {number} has no text.")
         if labels.setdefault(key, name) != name:
             raise InputError(f"Example {number} repeats an earlier text under another label.")
-        if name is not None and name not in catalogue.intents:
+        if create and name is not None and name not in intents:
+            intents[name] = create_intent(edit, name)
+        if name is not None and name not in intents:
             raise InputError(
                 f"Example {number} is labelled {name[:100]!r}, but there is no such intent. "
                 "Create it first, or use null for out of scope."
             )
-        entry = catalogue.intents[name].id if name is not None else None
+        entry = intents[name].id if name is not None else None
         for one in edit.same(key):  # one that came with a merged entry stays with that
             if one.change < edit.number and catalogue.label(one) == (name or OUT_OF_SCOPE):
                 entry = one.entry

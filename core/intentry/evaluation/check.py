@@ -1,7 +1,7 @@
 """Finds what is wrong with labelled data before anything is trained on it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,8 +64,13 @@ class Checkup:
         return bool(self.conflicts or self.similar_names)
 
 
-def check(examples: Iterable[Example], encoder: Encoder, progress: Progress = silent) -> Checkup:
-    """The findings do not depend on the order of the rows."""
+def check(
+    examples: Iterable[Example],
+    encoder: Encoder,
+    progress: Progress = silent,
+    known: Mapping[str, Floats] | None = None,
+) -> Checkup:
+    """The findings do not depend on the order of the rows. `known` has embeddings, by text."""
     ordered = sorted(examples, key=lambda one: (one.intent or "", one.text))
     same_text = _groups((text_key(example.text), example) for example in ordered)
     conflicts = [group for group in same_text if len({one.intent for one in group}) > 1]
@@ -73,9 +78,7 @@ def check(examples: Iterable[Example], encoder: Encoder, progress: Progress = si
     sizes = Counter(name for group in same_text for name in {one.intent for one in group})
     names = sorted(filter(None, sizes), key=lambda name: (sizes[name], name))
 
-    encoded = encoder.encode([mask(group[0].text) for group in agreed], progress)
-    readable = [agreed[row][0] for row in np.flatnonzero(encoded.readable)]
-    embeddings = encoded.embeddings[encoded.readable]
+    readable, embeddings = _embedded([group[0] for group in agreed], encoder, progress, known or {})
     wrong_labels, overlaps = _misfits(readable, embeddings)
     return Checkup(
         conflicts=conflicts,
@@ -89,6 +92,18 @@ def check(examples: Iterable[Example], encoder: Encoder, progress: Progress = si
         duplicates=sorted((group for group in agreed if group[1:]), key=len, reverse=True),
         unreadable=len(agreed) - len(readable),
     )
+
+
+def _embedded(
+    examples: Sequence[Example], encoder: Encoder, progress: Progress, known: Mapping[str, Floats]
+) -> tuple[list[Example], Floats]:
+    """The examples that the encoder can read, and their embeddings."""
+    missing = [one.text for one in examples if one.text not in known]
+    encoded = encoder.encode(list(map(mask, missing)), progress)
+    found = {missing[row]: encoded.embeddings[row] for row in np.flatnonzero(encoded.readable)}
+    found |= known
+    readable = [one for one in examples if one.text in found]
+    return readable, np.array([found[one.text] for one in readable], np.float32)
 
 
 def _groups[Item](keyed: Iterable[tuple[str, Item]]) -> list[list[Item]]:

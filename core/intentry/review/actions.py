@@ -65,6 +65,23 @@ class Drop(_Action):
     messages: list[int] = Field(min_length=1, fail_fast=True)
 
 
+class Restore(_Action):
+    """Take dropped messages back in."""
+
+    action: Literal["restore"] = "restore"
+    candidate: str
+    messages: list[int] = Field(min_length=1, fail_fast=True)
+
+
+class Move(_Action):
+    """Give single messages to an intent, or to another candidate. `to` is its id."""
+
+    action: Literal["move"] = "move"
+    candidate: str
+    messages: list[int] = Field(min_length=1, fail_fast=True)
+    to: str = Field(max_length=200)
+
+
 class Answer(_Action):
     """A guided question's answer: of the clusters `shown`, those `chosen` belong with it.
 
@@ -85,7 +102,7 @@ class Undo(_Action):
 
 
 Action = Annotated[
-    Accept | Rename | Add | Reject | Merge | Split | Drop | Answer | Undo,
+    Accept | Rename | Add | Reject | Merge | Split | Drop | Restore | Move | Answer | Undo,
     Field(discriminator="action"),
 ]
 ACTION: TypeAdapter[Action] = TypeAdapter(Action)

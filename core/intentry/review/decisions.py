@@ -131,6 +131,8 @@ class Review:
                 touched = set(self._decision(action.decision).change.entries)
             case actions.Merge(others=others):
                 touched = {action.candidate, *others}
+            case actions.Move(to=to):
+                touched = {action.candidate, to} - self.intents.keys()
             case actions.Answer(chosen=chosen):
                 touched = {action.candidate, *chosen} - self.intents.keys()
             case _:

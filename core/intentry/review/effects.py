@@ -55,6 +55,10 @@ class Effects:
                 self._keep(group)
                 self._place(chosen, "removed")
                 return f"Dropped {len(chosen)} of the examples of {group.name}"
+            case actions.Restore(messages=messages):
+                return f"Restored {self._restore(group, messages)} of the examples of {group.name}"
+            case actions.Move(messages=messages, to=to):
+                return self._give(group, self._some_of(group, messages, "move"), to, number)
             case actions.Answer():
                 return self._answer(group, action, number)
 
@@ -129,15 +133,32 @@ class Effects:
         intent = self._intents.get(chosen[0])
         if chosen[0] == group.id or (intent and intent == group.target):
             return f"Kept {these}"
-        if intent:
+        return self._give(group, moved, self._intent(intent).id if intent else chosen[0], number)
+
+    def _give(self, group: ReviewedCandidate, moved: list[int], to: str, number: int) -> str:
+        these = f"{len(moved)} of the examples of {group.name}"
+        if to == group.id:
+            raise InputError(f"These messages are already in {group.name}.")
+        intent = self._catalogue.entries.get(to)
+        if to not in self._standing.groups and intent and intent.status == "intent":
             part = self._new_part(group, None, number)
-            self.edit.put(replace(part, status="merged", into=self._intent(intent).id))
+            self.edit.put(replace(part, status="merged", into=to))
             self._move(group, moved, part.id)
-            return f"Added {these} to {intent}"
-        target = self._standing.group(chosen[0])
+            return f"Added {these} to {intent.name}"
+        target = self._standing.group(to)
         self._keep(target)
         self._move(group, moved, target.id)
         return f"Moved {these} to {target.name}"
+
+    def _restore(self, group: ReviewedCandidate, messages: Sequence[int]) -> int:
+        """With their other spellings. Returns how many that makes."""
+        dropped = group.dropped - self._standing.labels.keys()
+        if strangers := set(messages) - dropped:
+            raise InputError(f"Message {min(strangers)} was not dropped from {group.name}.")
+        chosen = self._spellings(messages, sorted(dropped))
+        self._keep(group)
+        self._place(chosen, "example" if group.intent else "member")
+        return len(chosen)
 
     def _new_part(self, group: ReviewedCandidate, name: str | None, number: int) -> Entry:
         stem = f"{group.sources[0]}-{number}"
@@ -175,12 +196,15 @@ class Effects:
             raise InputError(
                 f"Message {min(strangers)} is not one of the examples of {group.name}."
             )
-        key = {one: self._catalogue.key_of(self._entries[one].text) for one in group.kept}
-        keys = {key[one] for one in messages}
-        chosen = [one for one in group.kept if key[one] in keys]
+        chosen = self._spellings(messages, group.kept)
         if not 0 < len(chosen) < len(group.kept):
             raise InputError(f"Choose some of the examples of {group.name} to {verb}, but not all.")
         return chosen
+
+    def _spellings(self, messages: Sequence[int], among: Sequence[int]) -> list[int]:
+        key = {one: self._catalogue.key_of(self._entries[one].text) for one in among}
+        keys = {key[one] for one in messages}
+        return [one for one in among if key[one] in keys]
 
 
 def _names(groups: Sequence[ReviewedCandidate]) -> str:

@@ -13,10 +13,10 @@ from intentry.data.private_files import write_private_text
 from intentry.discovery.outcome import Discovery
 from intentry.review.decisions import Review
 from intentry.review.review_set import ReviewSet, make_review_set
+from intentry.review.scripts import linked
 from intentry.review.views import CandidateDetail, RunView, candidate_detail, run_view
 
-_VIEWING = ("dom", "map", "overview", "candidates", "keys")
-_DECIDING = ("api", "dialogs", "decide", "guided", "jobs", "models", "app")
+_STYLES = ("base", "frame", "run", "screens")
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class _Snapshot:
 
 
 def review_page() -> Page:
-    return _page([*_VIEWING, *_DECIDING], snapshot=None)
+    return _page("app.js", snapshot=None)
 
 
 def report_page(review_set: ReviewSet, review: Review) -> Page:
     run = run_view(review_set.contents, review)
     details = {one.id: candidate_detail(review_set, review, one.id) for one in run.candidates}
-    return _page([*_VIEWING, "report"], _Snapshot(run, details))
+    return _page("report.js", _Snapshot(run, details))
 
 
 def write_report(discovery: Discovery, path: Path) -> None:
@@ -47,9 +47,9 @@ def write_report(discovery: Discovery, path: Path) -> None:
     write_private_text(path, report_page(review_set, Review(review_set.contents)).html)
 
 
-def _page(scripts: list[str], snapshot: _Snapshot | None) -> Page:
-    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in scripts)
-    style = _asset("base.css") + _asset("review.css")
+def _page(entry: str, snapshot: _Snapshot | None) -> Page:
+    script = f"/* Includes Preact.\n\n{_asset('vendor/LICENSE')}*/\n{linked(entry, _asset)}"
+    style = "".join(_asset(f"styles/{name}.css") for name in _STYLES)
     server = "'none'" if snapshot else "'self'"
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "

@@ -13,7 +13,6 @@ from intentry.review.standing import ReviewedCandidate, Verdict
 
 _POINTS_ON_THE_MAP = 3000
 _NEAREST = 3
-_SHOWN_OF_A_PART = 3
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,8 @@ class ClusterSketch:
     id: str
     name: str
     is_intent: bool  # known or accepted; a candidate can join only one of those
-    examples: list[str]
+    examples: list[str]  # of the one that is asked about, all that the answer would move
+    messages: int | None  # that a candidate lists
 
 
 @dataclass(frozen=True)
@@ -195,13 +195,13 @@ def question_view(review_set: ReviewSet, review: Review) -> QuestionView | None:
     def sketch(id: str, messages: list[int] | None = None) -> ClusterSketch:
         if id in review.intents:
             examples = review_set.contents.intent_examples[id][: merger.SHOWN]
-            return ClusterSketch(id, review.intents[id], True, examples)
+            return ClusterSketch(id, review.intents[id], True, examples, None)
         group = review.groups[id]
         shown = messages or [one for one in group.kept if one not in (part or ())][: merger.SHOWN]
         examples = [entries[one].text for one in shown]
-        return ClusterSketch(id, group.name, bool(group.intent), examples)
+        return ClusterSketch(id, group.name, bool(group.intent), examples, len(group.kept))
 
-    query = sketch(question.candidate, part and part[:_SHOWN_OF_A_PART])
+    query = sketch(question.candidate, part or review.groups[question.candidate].kept)
     return QuestionView(query, list(map(sketch, question.options)), part)
 
 

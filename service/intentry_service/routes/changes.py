@@ -15,8 +15,15 @@ from intentry_service.routes.schemas import Strict
 from intentry_service.routes.table import RouteTable
 from intentry_service.store.browsing import Learnt, StoredCatalogue
 from intentry_service.store.runs import record_undo
+from intentry_service.store.tables import utterances
 
 router = RouteTable("Catalogue")
+_TEXTS_SHOWN = 5
+
+
+class ChangedText(BaseModel):
+    text: str
+    removed: bool
 
 
 class ChangeView(BaseModel):
@@ -27,6 +34,7 @@ class ChangeView(BaseModel):
     reviewer: str | None
     run: str | None  # of a decision
     entries: list[str]  # ids of the intents and candidates that it touched
+    texts: list[ChangedText]  # the first few that it labelled or removed, and that are still so
     undoes: int | None
     undone_by: int | None
     can_undo: bool
@@ -63,6 +71,7 @@ def change_views(
             reviewer=change.reviewer,
             run=change.run,
             entries=change.entries,
+            texts=_texts(catalogue, change),
             undoes=change.undoes,
             undone_by=change.undone_by,
             can_undo=change.id in undoable,
@@ -70,6 +79,17 @@ def change_views(
         )
         for change in changes
     ]
+
+
+def _texts(catalogue: StoredCatalogue, change: Change) -> list[ChangedText]:
+    """Read from the examples, since the history keeps no text that an erasure would miss."""
+    if change.kind not in ("decision", "edit") or change.undone_by:
+        return []
+    records, table = catalogue.records, utterances.c
+    query = records.select(utterances, table.text, table.role)
+    query = query.where(table.change == change.id, table.role != "member")
+    rows = records.connection.execute(query.order_by(table.id).limit(_TEXTS_SHOWN))
+    return [ChangedText(text=text, removed=role == "removed") for text, role in rows]
 
 
 def change_view(catalogue: StoredCatalogue, learnt: Learnt, change: Change) -> ChangeView:

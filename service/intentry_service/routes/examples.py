@@ -1,10 +1,11 @@
 """A catalogue's examples: search, add, relabel, remove, import and export."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+from typing import Annotated, Self
 
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from intentry.catalogue import edits
 from intentry.catalogue.importing import ImportReport
@@ -19,8 +20,8 @@ from intentry.data.writers import OutputFormat
 from intentry.entities import mask_definitions
 from intentry.errors import InputError, NotFoundError
 from intentry_service.bots.managed_bot import ManagedBot
-from intentry_service.errors import check_count
-from intentry_service.routes import files
+from intentry_service.errors import ApiError, check_count
+from intentry_service.routes import clashes, files
 from intentry_service.routes.changes import ChangeReply, ChangeView, change_view
 from intentry_service.routes.dependencies import (
     LARGEST_NUMBER,
@@ -36,7 +37,11 @@ from intentry_service.routes.table import RouteTable
 from intentry_service.store.browsing import ExampleStatus, Learnt, StoredCatalogue
 
 router = RouteTable("Catalogue")
+router.include(clashes.router)
 _MOST_AT_ONCE = 10_000
+_ExampleId = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+_ENTRY_NAME: TypeAdapter[str] = TypeAdapter(edits.EntryName)
+_REPLACES = "The labels that you have seen on these texts. If one has another, the reply is 409."
 
 
 class ExampleView(BaseModel):
@@ -62,7 +67,18 @@ class LabelledText(Strict):
 
 class LabelRequest(Strict):
     examples: list[LabelledText] = Field(min_length=1, fail_fast=True)
+    create: bool = Field(
+        False, description="Make the intents that are missing, in the same change."
+    )
+    replaces: list[str] | None = Field(None, fail_fast=True, description=_REPLACES)
     reviewer: Reviewer = None
+
+    @model_validator(mode="after")
+    def _has_usable_names(self) -> Self:
+        names = {one.intent for one in self.examples if self.create and one.intent is not None}
+        if not all(map(_is_entry_name, names)):
+            raise ValueError("A new intent's name should be one line of 1 to 100 characters")
+        return self
 
 
 class LabelReply(BaseModel):
@@ -104,7 +120,11 @@ def label_examples(body: LabelRequest, bot: CurrentBot) -> LabelReply:
     learnt = bot.models.learnt()
     with bot.catalogue.editing() as catalogue:
         edit, made = Edit(catalogue), None
-        placed, summary = edits.label(edit, examples)
+        if body.replaces is not None:
+            for label, same in groupby(examples, lambda one: one.intent or OUT_OF_SCOPE):
+                held = catalogue.records.with_keys({masked_key(one.text) for one in same})
+                _check_labels(catalogue, held, {label, *body.replaces})
+        placed, summary = edits.label(edit, examples, body.create)
         if edit.after.utterances:
             change = catalogue.commit(edit, "edit", summary, body.reviewer)
             made = change_view(catalogue, learnt, change)
@@ -162,10 +182,25 @@ def export_examples(
 @router.delete("/examples/{id}")
 def remove_example(id: Number, bot: CurrentBot, reviewer: Reviewer = None) -> ChangeReply:
     """It stays removed when its log is uploaded, or its export imported, again."""
+    return remove_examples([id], bot, reviewer=reviewer)
+
+
+@router.delete("/examples")
+def remove_examples(
+    ids: Annotated[list[_ExampleId], Query(alias="id", min_length=1, max_length=1000)],
+    bot: CurrentBot,
+    replaces: Annotated[list[str] | None, Query(description=_REPLACES)] = None,
+    reviewer: Reviewer = None,
+) -> ChangeReply:
+    """Several, as one change."""
     learnt = bot.models.learnt()
     with bot.catalogue.editing() as catalogue:
         edit = Edit(catalogue)
-        change = catalogue.commit(edit, "edit", edits.remove_example(edit, id), reviewer)
+        summaries = [edits.remove_example(edit, id) for id in dict.fromkeys(ids)]
+        if replaces is not None:
+            _check_labels(catalogue, filter(None, edit.before.utterances.values()), replaces)
+        summary = f"Removed {len(summaries)} examples" if summaries[1:] else summaries[0]
+        change = catalogue.commit(edit, "edit", summary, reviewer)
         return ChangeReply(change=change_view(catalogue, learnt, change))
 
 
@@ -190,6 +225,26 @@ def merge_file(
     with bot.catalogue.reading() as catalogue:
         made = change_view(catalogue, learnt, change) if change else None
     return ImportReply(read=mask(reading.summary()), report=report, change=made)
+
+
+def _is_entry_name(name: str) -> bool:
+    try:
+        return _ENTRY_NAME.validate_python(name) == name
+    except ValidationError:
+        return False
+
+
+def _check_labels(
+    catalogue: StoredCatalogue, held: Iterable[Utterance], seen: Collection[str]
+) -> None:
+    """So that nobody replaces a label that they have not seen."""
+    labels = ((one.text, catalogue.label(one)) for one in held)
+    if unseen := [(text, label) for text, label in labels if label and label not in seen]:
+        text, label = unseen[0]
+        others = f" {len(unseen) - 1} more have another label too." if len(unseen) > 1 else ""
+        error = ApiError(409, "already_labelled", f"“{text[:200]}” is labelled {label}.{others}")
+        error.choices = sorted({label for _, label in unseen})
+        raise error
 
 
 def _entries_of(catalogue: StoredCatalogue, intent: str) -> list[str | None]:

@@ -1,13 +1,30 @@
-// report.html: the same screen, over data that is in the file.
+// report.html: a run's screen, over data that is in the file.
 
-const snapshot = JSON.parse($("#snapshot").textContent);
-const report = new RunScreen({
-  heading: () => ({ title: "Discovery report" }),
-  detail: (id) => snapshot.details[id],
-});
-shortcuts = [
-  [["j", "ArrowDown"], "Next candidate", () => report.step(1)],
-  [["k", "ArrowUp"], "Previous candidate", () => report.step(-1)],
-];
-fill($("main"), report.element);
-report.show(snapshot.run);
+import { useState } from "preact/hooks";
+import { Dialogs } from "./parts/dialogs.js";
+import { button, h, mount } from "./parts/dom.js";
+import { brand } from "./parts/icons.js";
+import { DOWN, UP, showShortcuts, useKeys } from "./parts/keys.js";
+import { neighbour } from "./parts/rows.js";
+import { firstToReview, runLayout } from "./run/layout.js";
+
+const { run, details } = JSON.parse(document.querySelector("#snapshot").textContent);
+
+function Report() {
+  const [chosenId, choose] = useState(firstToReview(run));
+  useKeys([
+    [DOWN, "Next candidate", () => choose(neighbour(run.candidates, chosenId, 1))],
+    [UP, "Previous candidate", () => choose(neighbour(run.candidates, chosenId, -1))],
+  ]);
+  const shortcuts = button("Shortcuts", showShortcuts, { key: "?", kind: "quiet.optional" });
+  return h(
+    "div.report",
+    h("header.row", brand(), h("span.grow"), shortcuts),
+    h(
+      "main",
+      runLayout({ run, title: "Discovery report", chosenId, choose, detail: details[chosenId] }),
+    ),
+  );
+}
+
+mount(() => [h(Report), h(Dialogs)]);
