@@ -41,7 +41,7 @@ def test_an_intents_whole_life_from_the_keyboard(tab, server, shop):
     tab.does("Removed 2 examples", "e", " ", "j", " ", "d")
     tab.does("Undid: Removed", "u")
     tab.does("Labelled 1 text as ribbons", "e", "m", "ribbons", Keys.ENTER)
-    assert labels(shop, "zebra") == ["ribbons", "wrapping"]
+    assert sorted(labels(shop, "zebra")) == ["ribbons", "wrapping"]
     tab.does("Undid: Labelled", "u")
     assert not any("ribbons" in name for name in tab.texts(".entry"))
 

@@ -29,7 +29,7 @@ const misfits = document.documentElement.scrollWidth > width ? ["the page scroll
 for (const one of document.querySelectorAll("h1, h2, p, td, a, button, input, select, .text")) {
     const box = one.getBoundingClientRect();
     const isSqueezed = box.width < 64 && box.height > 64 && one.textContent.length > 12;
-    if (!one.checkVisibility() || one.closest(".wide > table, .clip")) continue;
+    if (!one.checkVisibility() || one.closest(".matrix, .numbers, .clip")) continue;
     if (box.right > width + 1 || box.left < -1 || isSqueezed) misfits.push(one.outerHTML);
 }
 return misfits;

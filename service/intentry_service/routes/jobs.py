@@ -56,6 +56,7 @@ class JobProblem(BaseModel):
 class JobReply(BaseModel):
     id: str
     name: str
+    quick: bool  # it is a quick update
     state: State
     progress: JobProgress
     created: datetime
@@ -75,6 +76,7 @@ class JobReply(BaseModel):
         return cls(
             id=job.id,
             name=job.name,
+            quick=job.quick,
             state=job.state,
             progress=JobProgress(stage=job.stage, done=job.done, total=job.total),
             created=datetime.fromtimestamp(job.created, UTC),

@@ -5,7 +5,14 @@ import { button, h } from "../parts/dom.js";
 import { counted, dotted, some } from "../parts/format.js";
 import { useKeys } from "../parts/keys.js";
 import { link } from "../session/address.js";
-import { canUpdate, heldBack, isActive, quickUpdate, unservedIntents } from "../session/bot.js";
+import {
+  canUpdate,
+  heldBack,
+  isActive,
+  nextModel,
+  quickUpdate,
+  unservedIntents,
+} from "../session/bot.js";
 
 /** Its tone, its words, and what may follow them. */
 function state(bot) {
@@ -19,7 +26,12 @@ function state(bot) {
   if (!data) return ["", "Connecting…"];
   const models = (label) => h("a", { href: link("models") }, label);
   const job = data.jobs.findLast(isActive);
-  if (job) return ["open.working", "Building a model", models(progressInWords(job.progress))];
+  if (job)
+    return [
+      "open.working",
+      job.quick ? "Updating the model" : "Training a model",
+      models(progressInWords(job.progress)),
+    ];
   if (!data.current)
     return ["", "No model yet", h("a", { href: link("start") }, "Set this bot up")];
   if (data.live !== data.current) return ["open.working", "Loading the model"];
@@ -28,6 +40,8 @@ function state(bot) {
   if (data.jobs[0]?.state === "failed" && needsAttention(data.jobs[0])) {
     return ["bad", "The last update failed", models("See why")];
   }
+  const isReady = nextModel(bot)?.quick === false;
+  if (isReady) return ["open", "A new model is ready", models("Compare and promote it")];
   const advice = data.full_training && models("A full training would pay");
   if (!data.pending) return ["good", "The model is up to date", advice];
   const { coming, going } = unservedIntents(bot);

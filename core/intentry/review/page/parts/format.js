@@ -24,6 +24,7 @@ const REASONS = {
   unfamiliar: "it is like no example",
   like_out_of_scope_example: "it is like an out-of-scope example",
   rejected: "it is like a rejected candidate",
+  candidate: "it is like a candidate",
   chatter: "it is small talk",
   negated: "it says the opposite of an intent",
   other_intent: "its intent was not among those asked for",

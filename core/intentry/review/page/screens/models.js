@@ -21,6 +21,7 @@ import {
   canUpdate,
   difference,
   isActive,
+  nextModel,
   quickUpdate,
   train,
   unservedIntents,
@@ -47,7 +48,7 @@ export function Models({ bot }) {
       refused && h("p.notice.bad", `An earlier model is being served. ${plainly(refused)}`),
       h("div.pair", quickCard(bot, listing), fullCard(listing)),
       jobCards(listing.jobs, "/models/jobs"),
-      shown.map((model) => modelCard(model, listing, bot.catalogue.data?.revision)),
+      shown.map((model) => modelCard(model, listing, model === nextModel(bot))),
       shown.length < models.length &&
         h(
           "p",
@@ -133,14 +134,13 @@ function askToServe(verb, path, model, { current, models }, force) {
   ask(`${verb}?`, body, verb, submit, { risky: force || change.going.length > 0 });
 }
 
-function modelCard(model, listing, revision) {
+function modelCard(model, listing, isNext) {
   const { version, comparison } = model;
   const { current, previous, live, models } = listing;
   const isCurrent = version === current;
   const served = models.find((one) => one.version === current);
   const earlier = models.find((one) => one.version === previous);
   const isOutdated = !isCurrent && comparison && comparison.against !== current;
-  const isNext = !isCurrent && comparison && !isOutdated && model.revision === revision;
   const promote = () =>
     askToServe(
       "Promote",

@@ -79,9 +79,8 @@ const SECTIONS = [
         min: 0.001,
         max: 100,
       }),
-      capture_days: amount("Days to keep them", "Then they are deleted.", {
+      capture_days: amount("Days to keep them", "Empty keeps them as long as runs.", {
         min: 0.01,
-        placeholder: "30",
       }),
       discover_every_days: amount("Days between discoveries", "Empty leaves it to you.", {
         min: 0.01,
@@ -195,7 +194,7 @@ function Section({ title, about, controls, settings }) {
     h("div.stack.tight", h("h2", title), h("p.soft", about)),
     h(
       "div.fields",
-      { onInput },
+      { onInput, onChange: onInput },
       Object.entries(controls).map(([name, { draw }]) => draw(name, settings[name] ?? null)),
     ),
     problem && h("p.notice.bad", { role: "alert" }, problem),

@@ -50,15 +50,18 @@ export const quickUpdate = () => train({ quick: true, promote: true });
 
 export function canUpdate(bot) {
   const { data } = bot.models;
-  return Boolean(data?.current && data.pending && !data.jobs.some(isActive) && !heldBack(bot));
+  const isUpdating = data?.jobs.some((job) => job.quick && isActive(job));
+  return Boolean(data?.current && data.pending && !isUpdating && !heldBack(bot));
 }
 
-/** The model of the catalogue as it stands, if that did worse than the served one. */
-export function heldBack({ models: { data }, catalogue }) {
-  const [{ revision, comparison } = {}] = data.models;
-  const isLatest = revision === catalogue.data?.revision && comparison?.against === data.current;
-  return isLatest && comparison.worse;
+/** The model that has learnt the catalogue as it stands, if it waits to replace the served one. */
+export function nextModel({ models: { data }, catalogue }) {
+  const [newest] = data.models;
+  const isLatest = newest?.revision === catalogue.data?.revision;
+  return isLatest && newest?.comparison?.against === data.current ? newest : undefined;
 }
+
+export const heldBack = (bot) => nextModel(bot)?.comparison.worse;
 
 /** The names that serving `next` in place of `now` brings, and those that it takes away. */
 export const difference = (now, next) => ({
