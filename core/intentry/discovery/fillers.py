@@ -1,0 +1,62 @@
+"""Finds the words that only multiply a busy log's messages, such as "hi", "um" and "please".
+
+Many near-copies of one message are nearer to each other than to any example, as a missing
+intent's messages are. So groups are sought among the messages without those words.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from intentry.catalogue.sameness import shape
+from intentry.clustering.groups import evenly
+from intentry.discovery.log import Log
+from intentry.vectors import Ints
+
+_SAMPLE = 50_000
+_LEAST_SHARE, _LEAST_MESSAGES = 0.01, 20  # that have a filler
+_OPTIONAL = 0.6  # the share of a word's messages that the log also has without it
+
+
+class Fillers:
+    def __init__(self, texts: Sequence[str]) -> None:
+        """It starts from all frequent words, and lets go of those that messages need."""
+        sample = {shape(texts[row]) for row in evenly(np.arange(len(texts)), _SAMPLE).tolist()}
+        messages = [one.split() for one in sample]
+        counts = Counter(word for one in messages for word in set(one))
+        least = max(_LEAST_MESSAGES, _LEAST_SHARE * len(messages))
+        words = {word for word, count in counts.items() if count >= least}
+        while words and (optional := _optional(messages, words)) != words:
+            words = optional
+        self.words = words
+        self._is_filler = lru_cache(2**16)(lambda word: shape(word) in words)
+
+    def dropped_from(self, text: str) -> str:
+        if not self.words:
+            return text
+        return " ".join(word for word in text.split() if not self._is_filler(word))
+
+    def dropped_from_log(self, log: Log) -> tuple[Log, Ints]:
+        """The log of what is left, and the place there of each of `log.texts`."""
+        places: dict[str, int] = {}
+        rests = map(self.dropped_from, log.texts)
+        place_of = np.fromiter((places.setdefault(one, len(places)) for one in rests), np.int32)
+        rows = log.rows.copy()
+        rows["message"] = place_of[rows["message"]]
+        return Log(list(places), rows, log.bot_intents), place_of
+
+
+def _optional(messages: Sequence[list[str]], words: set[str]) -> set[str]:
+    """Those of `words` whose messages mostly have a near-copy without them."""
+    copies: dict[tuple[str, ...], list[set[str]]] = defaultdict(list)
+    for one in messages:
+        if rest := tuple(word for word in one if word not in words):
+            copies[rest].append(words.intersection(one))
+    times, times_optional = Counter[str](), Counter[str]()
+    for group in copies.values():
+        for word, count in Counter(word for one in group for word in one).items():
+            times[word] += count
+            times_optional[word] += count * (count < len(group))
+    return {word for word in times if times_optional[word] >= _OPTIONAL * times[word]}

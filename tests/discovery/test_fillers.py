@@ -1,0 +1,43 @@
+import random
+
+import pytest
+
+from intentry.discovery.fillers import Fillers
+
+FEW = ["hi", "please", "um"]
+MANY = [
+    *FEW,
+    "hey",
+    "so",
+    "well",
+    "ok",
+    "sorry,",
+    "actually",
+    "uh",
+    "pls",
+    "mate",
+    "alors",
+    "bitte",
+]
+
+
+def dense(log, words, rows):
+    rng = random.Random(0)
+    texts = (one.text for one in rng.choices(log, k=rows))
+    return [f"{' '.join(rng.choices(words, k=2))} {text} {rng.choice(words)}" for text in texts]
+
+
+@pytest.mark.parametrize(("words", "rows"), [(FEW, 4500), (MANY, 900), (MANY, 38_000)])
+def test_only_the_words_that_multiply_messages_are_fillers(demo_log, words, rows):
+    assert Fillers(dense(demo_log, words, rows)).words == {word.strip(",") for word in words}
+    assert not Fillers([one.text for one in demo_log]).words
+
+
+def test_a_dense_log_has_the_findings_of_the_plain_one(bot, demo_log, demo_run):
+    plain, found = demo_run.findings, bot.discover(dense(demo_log, FEW, 4500)).findings
+    known = [one.coverage.known / one.coverage.rows for one in (plain, found)]
+    assert known[1] == pytest.approx(known[0], abs=0.05)
+    assert len(found.clusters) <= len(plain.clusters) + 1
+    names = " ".join(one.name for one in found.clusters)
+    assert all(subject in names for subject in ("refund", "gift", "size", "unsubscribe"))
+    assert not set(FEW) & set(names.replace("_", " ").split())
