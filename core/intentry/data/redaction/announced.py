@@ -246,7 +246,9 @@ class _Message:
             return None if is_key_of_json else values.quoted_span(lower, start)
         name = lower[cue.start : cue.end]
         is_password = cue.form == "password" or lower.startswith(("pass:", "pass="), cue.start)
-        shortest = 6 if not is_password else 4 if tie <= _Tie.DISTANT else 3
+        shortest = 4 if tie <= _Tie.DISTANT else 3
+        if not is_password:
+            shortest = 4 if name == "pass" and tie == _Tie.STATED else 6
         end = None
         if tie == _Tie.STATED or not is_password or self._without_dates[start] == lower[start]:
             end = values.token_end(lower, start, shortest=shortest)

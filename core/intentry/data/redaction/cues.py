@@ -17,6 +17,7 @@ type Form = Literal[
 _CUES: dict[Form, str] = {
     "password": """pass word, pass words, mypassword, newpassword, oldpassword, userpassword,
         my pass, pass code, pasword, passwrd, passwor, passowrd, passward, passwd, pwd, pw,
+        passwrod, passworld, paswd, paasword,
         psw, pswd, p/w, pass phrase, secret word, secret phrase, secret answer,
         security answer, security word, security question, memorable word,
         memorable information, maiden name, seed phrase, recovery phrase, credentials,
@@ -51,6 +52,7 @@ _CUES: dict[Form, str] = {
         código, codice, kod, kode, kodu, код, رمز,
         الرمز, कोड""",
     "id": """s s n, ss#, id, pan, sin, social, my licence, my license, social security,
+        ssn no, ssn num, ssn number,
         social insurance, sin number, national id, national identity, national insurance,
         ni number, nino, nhs number, tax id, tax number, tax file number, taxpayer id, tfn,
         itin, ein number, id number, id no, id card, identity card, identity number,

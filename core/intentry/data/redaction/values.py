@@ -57,7 +57,7 @@ _MEASURE = re.compile(
     r"\d{1,3}-?(?:st|nd|rd|th|x|fa|am|pm|(?:digit|char|factor|step|sec|min|h|day|time|week)[a-z]*|%)"
 )
 _MIXED_CASE = re.compile(r"(?:[a-zA-Z]{0,12}?[a-z][A-Z]){2}")
-_WORD_AND_DIGITS = re.compile(r"([a-zA-Z]{2,20}) \d{3,8}(?=\.?\Z|,| and )")
+_WORD_AND_DIGITS = re.compile(r"([a-zA-Z]{2,20}) \d{2,8}(?=\.?\Z|,| and )")
 _LINK = re.compile(r"https?:|www\.")
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+(?:'[a-z]+)?|%)")
 _ENGLISH_STATE = re.compile(words.ENGLISH_STATE_ENDINGS)
