@@ -134,6 +134,7 @@ def test_ways_to_name_the_sides(file, content):
         "user_id,text\nguest,one\n17,two\n",
         "conversation_id,sender,text\n1,Pat,one\n2,Mia,two\n",
         "sender,text,predicted_intent\nPat,one,a\nMia,two,b\n",
+        "chat_id,agent_name,text\n1,,one\n2,Ava,two\n",
         "event,text\nmessage,one\nreply,two\n",
         "text,intent\none,human\ntwo,agent\n",
     ],
@@ -152,8 +153,18 @@ def test_logs_of_customers_alone(file, content):
         ("speaker,text\n" + "A,hi\n" * 1000 + "B,hello\n" * 1500, {"B": 1500, "A": 1000}),
         ("type,body\nReceived,hi\nSent,hello\n", {"Received": 1, "Sent": 1}),
         ("message_type,content\n0,hi\n1,hello\n", {"0": 1, "1": 1}),
+        ("chat_id,agent_name,text\n1,,hi\n1,Ava,hello\n", {"(blank)": 1, "Ava": 1}),
     ],
-    ids=["letters", "ids", "names beside a bot", "rival words", "sorted", "sent", "numbered"],
+    ids=[
+        "letters",
+        "ids",
+        "names beside a bot",
+        "rival words",
+        "sorted",
+        "sent",
+        "numbered",
+        "blank",
+    ],
 )
 def test_unclear_parties_are_refused_and_then_chosen(file, content, senders):
     path = file("log.csv", content)

@@ -75,6 +75,10 @@ PARTY = _ranked(
 )
 # ... an account, of which a bot's log may have only its users', ...
 ACCOUNT = _ranked("user username userid name")
+# ... the name of whoever answers, which is blank on the customer's rows, ...
+STAFF_NAME = _ranked(
+    "agentname agentid operatorname operatorid adminname adminid staffname staffid"
+)
 # ... anything else that is named after the sender, as `from.user.displayName` is, ...
 _ABOUT_SENDER = re.compile(r"(?i:sender|author|speaker|from)[._]")
 # ... or true and false.
@@ -94,7 +98,7 @@ _ANSWERS = _ranked("bot chatbot agent assistant response botresponse answer repl
 _USUAL = set[str]().union(
     *TEXT, *INTENT, *ROLE, *TIMESTAMP, *CONVERSATION, *PREDICTION, *CONFIDENCE, *FEEDBACK, *ENTITIES
 )
-_USUAL_IN_LOGS = _USUAL.union(*PARTY, *ACCOUNT, *_ASKS, *_ANSWERS)
+_USUAL_IN_LOGS = _USUAL.union(*PARTY, *ACCOUNT, *STAFF_NAME, *_ASKS, *_ANSWERS)
 _MAY_HOLD_SIDES = {"type", "kind", "source", "origin", "messagetype", "eventtype", "typename"}
 _SAID = _ranked("value")  # the text, but only beside a role: {"from": "human", "value": "hi"}
 

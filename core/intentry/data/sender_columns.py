@@ -17,6 +17,7 @@ _TRUTH = dict.fromkeys(("true", "1", "yes", "y", "t"), True)
 _TRUTH |= dict.fromkeys(("false", "0", "no", "n", "f"), False)
 _ADDRESSEE = re.compile(r"recipient|receiver|assign|target|^to(?:$|role|type|id|name|user)")
 _COLUMNS_SEARCHED = 100
+_BLANK = "(blank)"  # the sender of a row with no agent's name
 
 
 class SenderColumns:
@@ -32,10 +33,12 @@ class SenderColumns:
             for at, side in enumerate(map(columns.side_if_true, table.columns))
             if side and set(map(str.casefold, self._values(at))) <= _TRUTH.keys()
         ]
-        self._column = self._best_column(set(chosen))
+        self._column, self._blank = self._best_column(set(chosen)), ""
+        if self._column is None and not self._flags:
+            self._column, self._blank = self._column_of_staff(), _BLANK
         self.has_flags = bool(self._flags)
         self.found = self.has_flags or self._column is not None
-        self.senders = self._values(self._column)
+        self.senders = Counter(filter(None, (self.sender(cells) for _, cells in head)))
         self._exchange = sides_of_exchange(self.senders)
         sides = set(map(self.side_of, self.senders))
         name = "" if self._column is None else table.columns[self._column]
@@ -47,7 +50,7 @@ class SenderColumns:
         )
 
     def sender(self, cells: Sequence[Any]) -> str:
-        return "" if self._column is None else clean(cells[self._column]) or ""
+        return "" if self._column is None else clean(cells[self._column]) or self._blank
 
     def side_of(self, sender: str) -> Side | None:
         return self._exchange.get(sender) or side_of(sender)
@@ -115,6 +118,16 @@ class SenderColumns:
             ),
             None,
         )
+
+    def _column_of_staff(self) -> int | None:
+        """One that has an agent's name on only some of a conversation's rows."""
+        if (conversation := self._conversation) is None:
+            return None
+        for at in columns.matching(self._table.columns, columns.STAFF_NAME):
+            pairs = {(clean(cells[conversation]), not clean(cells[at])) for _, cells in self._head}
+            if len(pairs) > len(dict(pairs)):
+                return at
+        return None
 
     def _talk_to_each_other(self, senders: set[str], conversation: int) -> bool:
         pairs = {

@@ -43,6 +43,7 @@ IMPORTERS = [
     dialogflow_cx.INTENTS,
     dialogflow_cx.CSV,
     snips.IMPORTER,
+    snips.YAML,
     nlp_js.IMPORTER,
     cognigy.IMPORTER,
     voiceflow.IMPORTER,
