@@ -7,6 +7,7 @@ relative position bias. Running their layers here lets training pack messages wi
 import logging
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 import torch
@@ -16,6 +17,7 @@ from torch.nn import functional as F
 
 from intentry.detection.tokens import MAX_TOKENS, Vocabulary
 from intentry.errors import InputError, SetupError
+from intentry_training import hub
 
 _FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
 
@@ -55,6 +57,7 @@ class Layer(nn.Module):
 @dataclass(frozen=True)
 class Backbone:
     name: str
+    revision: str | None  # on the hub
     vocabulary: Vocabulary
     words: Tensor  # (vocabulary, d)
     positions: Tensor  # (MAX_TOKENS, d), with the token-type embedding added in
@@ -88,6 +91,7 @@ def load_backbone(name: str) -> Backbone:
         positions, position_bias = positions + embeddings.token_type_embeddings.weight[0], None
     return Backbone(
         name=name,
+        revision=hub.revision_of(Path(model.name_or_path)),
         vocabulary=Vocabulary(Tokenizer.from_str(reference.tokenizer.backend_tokenizer.to_str())),
         words=embeddings.word_embeddings.weight,
         positions=positions,
@@ -104,13 +108,16 @@ def load_backbone(name: str) -> Backbone:
 def load_reference(name: str) -> Any:
     """The model as sentence-transformers runs it."""
     from sentence_transformers import SentenceTransformer
+    from sentence_transformers.util.misc import ORIGINAL_TRANSFORMER_MODELS
     from transformers.utils import logging as transformers_logging
 
     transformers_logging.disable_progress_bar()
     transformers_logging.set_verbosity_error()
     logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    is_short = not ("/" in name or Path(name).is_dir() or name in ORIGINAL_TRANSFORMER_MODELS)
     try:
-        return SentenceTransformer(name, device="cpu").float().requires_grad_(False)
+        folder = hub.fetch(f"sentence-transformers/{name}" if is_short else name)
+        return SentenceTransformer(str(folder), device="cpu").float().requires_grad_(False)
     except (OSError, ValueError) as error:
         raise SetupError(
             f"The encoder {name} could not be loaded. Give the name of a sentence-transformers "

@@ -125,7 +125,15 @@ def train(
             copy_namer(folder, namer_folder)
         scores = model.scores | parity
         libraries = {name: version(name) for name in _LIBRARIES}
-        write_manifest(folder, asdict(settings), libraries, data.fingerprint, scores, warnings)
+        write_manifest(
+            folder,
+            asdict(settings),
+            libraries,
+            data.fingerprint,
+            scores,
+            warnings,
+            backbone.revision,
+        )
     return Bundle.open(out)
 
 

@@ -96,10 +96,12 @@ def write_manifest(
     fingerprint: str,
     scores: dict[str, float],
     warnings: list[str],
+    encoder_revision: str | None = None,
 ) -> None:
     manifest = Manifest(
         **_identity(folder, {}),
         encoder=settings["encoder"],
+        encoder_revision=encoder_revision,
         settings=settings,
         libraries=libraries,
         data_fingerprint=fingerprint,

@@ -27,6 +27,7 @@ class Manifest(_Frozen):
     model_version: str
     created: datetime
     encoder: str
+    encoder_revision: str | None = None  # its commit on the hub
     settings: dict[str, Any]
     libraries: dict[str, str]
     data_fingerprint: str

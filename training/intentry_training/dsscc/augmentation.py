@@ -11,6 +11,7 @@ from intentry.detection.tokens import MAX_TOKENS
 from intentry.errors import SetupError
 from intentry.progress import Progress
 from intentry.vectors import Ints
+from intentry_training import hub
 from intentry_training.dsscc.corpus import Corpus, fastest_dtype
 from intentry_training.dsscc.sampling import Groups
 from intentry_training.dsscc.task import UNLABELLED, Task
@@ -96,8 +97,9 @@ def _load(name: str, device: torch.device) -> tuple[Any, Any]:
     from transformers import AutoTokenizer, BertForMaskedLM
 
     try:
-        model = BertForMaskedLM.from_pretrained(name, dtype=fastest_dtype(device))
-        return AutoTokenizer.from_pretrained(name), model.to(device).eval()
+        folder = hub.fetch(name)
+        model = BertForMaskedLM.from_pretrained(folder, dtype=fastest_dtype(device))
+        return AutoTokenizer.from_pretrained(folder), model.to(device).eval()
     except OSError as error:
         cause = str(error).splitlines()[0]
         raise SetupError(f"This recipe needs {name}, which could not be loaded: {cause}") from None

@@ -1,6 +1,7 @@
 """Turns a FlanT5 and its adapter into the int8 CTranslate2 model that bundles carry."""
 
 import hashlib
+import json
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ from platformdirs import user_cache_path
 
 from intentry.detection.bundle import TOKENIZER, sha256_of
 from intentry.progress import Progress, silent
+from intentry_training import hub
 from intentry_training.export.frozen import export_frozen as export_encoder
 from intentry_training.genpint import models
 from intentry_training.settings import DEFAULT_ENCODER
@@ -46,7 +48,8 @@ def _checksums(folder: Path) -> str:
 def _fingerprint(source: models.NamerSource) -> str:
     folders = [Path(source.base), *([source.adapter] if source.adapter else [])]
     weights = [path for folder in folders for path in sorted(folder.glob("*.safetensors"))]
-    parts = " ".join([source.base, DEFAULT_ENCODER, *map(sha256_of, weights)])
+    names = [f"{name}@{hub.PINNED.get(name)}" for name in (source.base, DEFAULT_ENCODER)]
+    parts = " ".join([*names, *map(sha256_of, weights)])
     return hashlib.sha256(parts.encode()).hexdigest()[:12]
 
 
@@ -54,9 +57,8 @@ def _convert(source: models.NamerSource, out: Path, progress: Progress) -> None:
     import torch
     from ctranslate2.converters import TransformersConverter
 
-    models.download(source.base, progress)
-    progress(_STAGE, 0, 3)
-    model, tokenizer = models.load(source.base, dtype=torch.float32)
+    model, tokenizer = models.load(source.base, progress, dtype=torch.float32)
+    published = hub.fetch(source.base)
     progress(_STAGE, 1, 3)
     if source.adapter:
         from peft import PeftModel
@@ -65,10 +67,12 @@ def _convert(source: models.NamerSource, out: Path, progress: Progress) -> None:
         model.config.tie_word_embeddings = model.lm_head.weight is model.shared.weight
         model = PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
     progress(_STAGE, 2, 3)
-    converter = TransformersConverter(source.base)
+    converter = TransformersConverter(str(published))
     converter.load_model = lambda *_, **__: model  # its hook for a model that is already loaded
     converter.convert(str(out), quantization="int8")
     tokenizer.backend_tokenizer.save(str(out / TOKENIZER))
+    origin = {"model": source.base, "revision": hub.revision_of(published)}
+    (out / "origin.json").write_text(json.dumps(origin), "utf-8")
     # For /classify: training narrows a bundle's own encoder to that bot's intents.
     export_encoder(DEFAULT_ENCODER, out / Path(DEFAULT_ENCODER).name)
     progress(_STAGE, 3, 3)

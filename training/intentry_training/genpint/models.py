@@ -1,14 +1,13 @@
 """Finds and loads FlanT5 models, and the adapters that go on them."""
 
-import io
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from intentry.errors import InputError, SetupError
-from intentry.progress import Progress
+from intentry.progress import Progress, silent
+from intentry_training import hub
 
 SIZES = ("small", "base", "large", "xl")
 ADAPTER_CONFIG = "adapter_config.json"
@@ -41,24 +40,7 @@ def find(name: str) -> NamerSource:
     return NamerSource(base_model(name))
 
 
-def download(base: str, progress: Progress) -> None:
-    """Fetch a hub model's weights ahead of `load`, which would do so in silence, for minutes."""
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    class Reporter(tqdm):
-        def __init__(self, **options: Any) -> None:
-            super().__init__(**options | {"file": io.StringIO()})
-
-        def display(self, *_: Any, **__: Any) -> None:
-            progress(f"Downloading {base}, MB", int(self.n) >> 20, int(self.total or 0) >> 20)
-
-    with suppress(OSError, ValueError):  # `load` tries other files, and says what is wrong
-        if not Path(base).is_dir():
-            hf_hub_download(base, "model.safetensors", tqdm_class=Reporter)
-
-
-def load(base: str, **settings: Any) -> tuple[Any, Any]:
+def load(base: str, progress: Progress = silent, **settings: Any) -> tuple[Any, Any]:
     """The torch model and its tokenizer."""
     from transformers import AutoConfig, AutoTokenizer, T5ForConditionalGeneration
     from transformers.utils import logging
@@ -66,11 +48,13 @@ def load(base: str, **settings: Any) -> tuple[Any, Any]:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        kind = AutoConfig.from_pretrained(base).model_type
+        folder = hub.fetch(base, progress)
+        kind = AutoConfig.from_pretrained(folder).model_type
         if kind != "t5":
             raise InputError(f"The naming model must be a FlanT5, and {base} is a {kind} model.")
-        model = T5ForConditionalGeneration.from_pretrained(base, **settings)
-        return model, AutoTokenizer.from_pretrained(base)
+        model = T5ForConditionalGeneration.from_pretrained(folder, **settings)
+        model.name_or_path = base  # an adapter records it, and may go to another machine
+        return model, AutoTokenizer.from_pretrained(folder)
     except (OSError, ValueError) as error:
         raise SetupError(
             f"The naming model {base} could not be loaded. Give one of {', '.join(SIZES)}, a "

@@ -65,9 +65,10 @@ def tune(
             raise
     if settings.full:
         tokenizer.save_pretrained(out)
+        model.save_pretrained(out)
     else:
         model.to(torch.bfloat16)  # halves the adapter's file
-    model.save_pretrained(out)
+        model.save_pretrained(out, save_embedding_layers=False)  # or PEFT would ask the hub
     (out / "README.md").unlink(missing_ok=True)  # PEFT's blank model card
     record = {**asdict(settings), "learning_rate": settings.rate, "samples_sha256": fingerprint}
     (out / RECORD).write_text(json.dumps(record, indent=1) + "\n", "utf-8")
@@ -129,9 +130,9 @@ def _trainable(
     settings: TuneSettings, precision: torch.dtype, progress: Progress
 ) -> tuple[Any, Any]:
     source = models.find(settings.base)
-    models.download(source.base, progress)
     model, tokenizer = models.load(
         source.base,
+        progress,
         dtype=torch.float32 if settings.full else precision,
         dropout_rate=0.0,  # on a CPU it costs more time than a short run gains from it
         attn_implementation="eager",  # the fused kernel's backward pass is slower on a CPU
