@@ -1,16 +1,14 @@
 """The entry point: lists the commands, and turns expected errors into one line."""
 
-import os
 import sys
 from contextlib import suppress
 from io import UnsupportedOperation
-from typing import NoReturn
 
 import typer
 
 from intentry.data.private_files import make_descriptor_private
-from intentry.errors import IntentryError
 from intentry_cli.commands import (
+    backup,
     benchmark,
     benchmark_discovery,
     benchmark_genpint,
@@ -19,24 +17,15 @@ from intentry_cli.commands import (
     demo,
     detect,
     discover,
+    doctor,
     evaluate,
     naming,
     serve,
     train,
     tune_namer,
 )
+from intentry_cli.failures import explain
 from intentry_cli.terminal import say
-
-_EXTRA_OF_MODULE = {
-    "faiss": "cpu",
-    "onnxruntime": "cpu",
-    "huggingface_hub": "cpu,train",
-    "onnx": "cpu",
-    "peft": "cpu,train",
-    "sentence_transformers": "cpu,train",
-    "torch": "cpu,train",
-    "transformers": "cpu,train",
-}
 
 _PRINT_USERS_TEXT = {"check", "classify", "convert", "detect"}
 
@@ -59,6 +48,9 @@ def main(context: typer.Context) -> None:
 app.command()(demo.demo)
 app.command()(train.train)
 app.command()(serve.serve)
+app.command()(doctor.doctor)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(detect.detect)
 app.command()(discover.discover)
 app.add_typer(benchmark.app, name="benchmark")
@@ -80,18 +72,8 @@ benchmark.app.command()(benchmark_genpint.naming_speed)
 def run() -> None:
     try:
         app()
-    except IntentryError as error:
-        _fail(str(error))
-    except ModuleNotFoundError as error:
-        extra = _EXTRA_OF_MODULE.get(error.name or "")
-        if extra is None:
+    except Exception as error:
+        if (message := explain(error)) is None:
             raise
-        _fail(f'This command needs {error.name}. In Intentry\'s folder: pip install ".[{extra}]"')
-    except OSError as error:
-        place = f": {os.fsdecode(error.filename)}" if error.filename else ""
-        _fail(f"{error.strerror or error}{place}")
-
-
-def _fail(message: str) -> NoReturn:
-    say(f"Error: {message}")
-    sys.exit(1)
+        say(f"Error: {message}")
+        sys.exit(1)

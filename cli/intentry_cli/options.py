@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -65,4 +65,29 @@ Mask = Annotated[
 DeviceOption = Annotated[
     DeviceChoice,
     typer.Option("--device", help="Where to compute; auto takes a GPU if there is one."),
+]
+
+# A server's. None leaves each to its INTENTRY_* variable.
+ServedModel = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[MODEL]",
+        help="A folder that `intentry train` wrote, for the bot `default`. "
+        "With none, the review page starts empty.",
+    ),
+]
+ServedBots = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=MODEL", help="A further bot, at /bots/NAME/. Can be repeated."),
+]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(help="For jobs, reviews and retrained models.  [default: intentry-data]"),
+]
+ServedDevice = Annotated[
+    DeviceChoice | None, typer.Option(help="Where to compute.  [default: auto]")
+]
+ServedRole = Annotated[
+    Literal["all", "detect", "worker"] | None,
+    typer.Option(help="Serve only /detect, or only the other routes.  [default: all]"),
 ]

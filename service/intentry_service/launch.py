@@ -12,7 +12,7 @@ from typing import Any
 from intentry.errors import InputError, SetupError
 from intentry_service import logs, preflight, startup
 from intentry_service.logs import log
-from intentry_service.settings import DEFAULT_BOT, PREFIX, Settings
+from intentry_service.settings import PREFIX, Settings
 
 _SHARED_MEMORY = "/dev/shm"
 _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep theirs, so that they close first
@@ -20,16 +20,13 @@ _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep theirs, so that they close 
 
 def serve(host: str, port: int, options: Mapping[str, object]) -> None:
     """Serve until SIGTERM or Ctrl-C. `options` are settings; None leaves one to the environment."""
-    given = {name: value for name, value in options.items() if value is not None}
-    given.setdefault("model", os.environ.get(f"{PREFIX}MODEL", ""))
-    settings = Settings.read(**given)
-    if settings.model and DEFAULT_BOT in settings.bots:
-        raise InputError(f"MODEL is the bot {DEFAULT_BOT}, so leave out --bot {DEFAULT_BOT}=….")
+    settings = Settings.of_command(**options)
     os.umask(0o077)
     address = _free_address(host, port)
     preflight.check(settings)
 
     # The processes start in another folder, and read their settings from the environment.
+    given = {"model": ""} | {name: value for name, value in options.items() if value is not None}
     given |= {name: path.absolute() for name, path in settings.paths().items()}
     given["bots"] = json.dumps([f"{bot}={path.absolute()}" for bot, path in settings.bots.items()])
     if settings.storage_url and (folder := preflight.local_storage(settings)):

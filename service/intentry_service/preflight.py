@@ -40,13 +40,13 @@ def check(settings: Settings) -> None:
     writes = settings.role != "detect"
     _check_paths(settings)
     if writes or not local_storage(settings):
-        _prepare_data_folder(settings.data_dir)
-    _check_storage(settings, writes=writes)
+        prepare_data_folder(settings.data_dir)
+    check_storage(settings, writes=writes)
     _check_models(settings)
     if writes and settings.database_url:
-        _check_database(settings.database_url)
+        check_database(settings.database_url)
     if writes and settings.test_set:
-        _check_test_set(settings.test_set)
+        check_test_set(settings.test_set)
 
 
 def local_storage(settings: Settings) -> str | None:
@@ -82,7 +82,7 @@ def _check_models(settings: Settings) -> None:
         raise failures[0]
 
 
-def _prepare_data_folder(folder: Path) -> None:
+def prepare_data_folder(folder: Path) -> None:
     try:
         create_private_folder(folder)
         tempfile.TemporaryFile(dir=folder).close()
@@ -99,7 +99,7 @@ def _prepare_data_folder(folder: Path) -> None:
         make_private(folder.resolve())
 
 
-def _check_storage(settings: Settings, *, writes: bool) -> None:
+def check_storage(settings: Settings, *, writes: bool) -> None:
     folder = local_storage(settings)
     files, root = fsspec.url_to_fs(settings.storage)
     probe = f"{root}/.probe-{uuid.uuid4().hex}"
@@ -124,8 +124,8 @@ def _check_storage(settings: Settings, *, writes: bool) -> None:
         ) from None
 
 
-def _check_database(address: str) -> None:
-    """A database that is down is no fault here: /detect goes on, and the worker waits for it."""
+def check_database(address: str, *, may_be_down: bool = True) -> None:
+    """A server starts while its database is down: /detect goes on, and the worker waits for it."""
     import sqlalchemy as sa
 
     from intentry_service.store.database import postgres_url
@@ -142,7 +142,12 @@ def _check_database(address: str) -> None:
         )
         unreached = isinstance(error, sa.exc.OperationalError) and not refused
         if unreached or any(mark in text for mark in _PASSING_REFUSALS):
-            return
+            if may_be_down:
+                return
+            raise SetupError(
+                f"The database does not answer: {text.rstrip('.')}. Start it, or correct "
+                "INTENTRY_DATABASE_URL."
+            ) from None
         cause = text.rpartition("FATAL:")[2].strip().rstrip(".")
         raise SetupError(
             f"The database cannot be used: {cause}. Correct INTENTRY_DATABASE_URL."
@@ -151,7 +156,7 @@ def _check_database(address: str) -> None:
         raise SetupError(f"The database's user may not set Intentry's tables up. Run: {grant};")
 
 
-def _check_test_set(path: Path) -> None:
+def check_test_set(path: Path) -> None:
     from intentry.data.readers import read_examples
 
     try:

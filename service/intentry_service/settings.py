@@ -1,6 +1,7 @@
 """The service's settings. Each is read from the variable INTENTRY_<NAME>."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -131,6 +132,16 @@ class Settings(BaseSettings):
             name = f"{PREFIX}{first['loc'][0]}".upper()
             name = "--bot" if first["loc"][0] == "bots" and "bots" in given else name
             raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+    @classmethod
+    def of_command(cls, **options: object) -> Settings:
+        """None leaves an option to the environment. Unless one names a model, there is none."""
+        given = {name: value for name, value in options.items() if value is not None}
+        given.setdefault("model", os.environ.get(f"{PREFIX}MODEL", ""))
+        settings = cls.read(**given)
+        if settings.model and DEFAULT_BOT in settings.bots:
+            raise InputError(f"MODEL is the bot {DEFAULT_BOT}, so leave out --bot {DEFAULT_BOT}=….")
+        return settings
 
     def paths(self) -> dict[str, Path]:
         return {name: value for name, value in self if isinstance(value, Path)}

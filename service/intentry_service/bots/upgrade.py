@@ -23,6 +23,7 @@ from intentry.review.decisions import Review, records_for
 from intentry.review.review_set import Contents
 from intentry.review.standing import sightings_of
 from intentry_service.bots.managed_bot import ManagedBot
+from intentry_service.errors import ApiError
 from intentry_service.logs import log
 from intentry_service.store.catalogue import SqlRecords
 from intentry_service.store.database import Database
@@ -59,7 +60,7 @@ def upgrade(database: Database, bot: ManagedBot) -> None:
     for run in old_runs:
         try:
             contents[run] = bot.runs.review_set(run).contents
-        except FileNotFoundError, ValueError, BadZipFile:
+        except ApiError, ValueError, BadZipFile:
             log.warning("The run %s has lost its files. What was decided in it is kept", run)
     with database.writing() as connection:
         _upgrade_decisions(SqlRecords(connection, bot.name), contents)

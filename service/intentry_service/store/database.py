@@ -8,11 +8,13 @@ from pathlib import Path
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
 from alembic.util import CommandError
 
 from intentry.errors import InputError, SetupError
 from intentry_service.settings import Settings
 
+SQLITE_FILE = Path("database", "intentry.sqlite")  # in the data folder
 _WRITE_LOCK = 0x696E74656E747279  # "intentry"
 _CONNECT_SECONDS = 3
 _BUSY_SECONDS = 30
@@ -28,7 +30,7 @@ class Database:
             self.url = postgres_url(settings.database_url)
             arguments = {"connect_timeout": _CONNECT_SECONDS}
         else:
-            path = settings.data_dir.absolute() / "database" / "intentry.sqlite"
+            path = settings.data_dir.absolute() / SQLITE_FILE
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
             self.url = sa.URL.create("sqlite", database=str(path))
             arguments = {"timeout": _BUSY_SECONDS}
@@ -85,18 +87,27 @@ class Database:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
         self.engine.dispose()
 
-    def migrate(self) -> None:
-        config = Config()
-        folder = str(Path(__file__).with_name("migrations"))
-        config.set_main_option("script_location", folder.replace("%", "%%"))
+    def migrate(self, revision: str = "head") -> None:
         with self.writing() as connection:
-            config.attributes["connection"] = connection
-            try:
-                command.upgrade(config, "head")
-            except CommandError as error:
-                raise SetupError(
-                    f"The database was set up by a newer Intentry ({error}). Upgrade this one."
-                ) from None
+            upgrade_schema(connection, revision)
+
+
+def upgrade_schema(connection: sa.Connection, revision: str) -> None:
+    config = Config()
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    config.attributes["connection"] = connection
+    try:
+        command.upgrade(config, revision)
+    except CommandError as error:
+        raise SetupError(
+            f"The database was set up by a newer Intentry ({error}). Upgrade this one."
+        ) from None
+
+
+def revision_of(connection: sa.Connection) -> str | None:
+    """The last migration that the database has had."""
+    return MigrationContext.configure(connection).get_current_revision()
 
 
 @contextmanager

@@ -124,8 +124,12 @@ def _record(connection: sa.Connection, run: str, decision: Decision) -> None:
 
 @lru_cache(maxsize=8)  # it never changes
 def _review_set(storage: Storage, key: str) -> ReviewSet:
-    with storage.open(key) as file:
-        return ReviewSet.load(file)
+    try:
+        with storage.open(key) as file:
+            return ReviewSet.load(file)
+    except FileNotFoundError:
+        message = f"The storage has lost {key}. Restore it from a backup, or delete the run."
+        raise ApiError(404, "not_found", message) from None
 
 
 def _start_of(records: SqlRecords, run: str) -> int:
