@@ -21,14 +21,14 @@ Feedback = Literal["wrong", "right"]
 Why = Literal["wrong", "right", "uncertain", "unanswered", "random"]
 
 _TURNS: tuple[Why, ...] = (
-    *("uncertain", "uncertain", "random", "unanswered", "uncertain"),
-    *("random", "uncertain", "right", "random", "uncertain"),
+    *("uncertain", "uncertain", "random", "uncertain"),
+    *("unanswered", "uncertain", "right", "random"),
 )
 # Groups that the served model reads again, at a millisecond each.
 _MOST_DOUBTFUL, _MOST_FREQUENT = 400, 100
 _FILLER = re.compile(r"\b(?:[aeou]h|erm?|[hu]m+|ok(?:ay)?|please|pl[sz]|so|well)\b[ ,.]*", re.I)
 _NEAR_COPY = 0.8  # the likeness from which two messages with one answer are one item
-_DOUBT_WIDTH = 0.12  # in score, of the zone around a boundary
+_DOUBT_WIDTH = 0.22  # in score, of the zone around a boundary
 _LEAST_DOUBT = 0.1
 
 
