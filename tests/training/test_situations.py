@@ -7,7 +7,6 @@ from intentry.data.records import Example, LogRecord
 from intentry.detection.detector import Detector
 from intentry.errors import InputError
 from intentry_training import training_data
-from intentry_training.backbone import load_backbone
 from intentry_training.settings import DEFAULT_ENCODER
 
 THAI = [f"ฉันต้องการคืนเงิน{'ครับ' * n}" for n in range(30)]
@@ -18,8 +17,7 @@ def intents(bundle, texts):
 
 
 def gather(examples, logs=()):
-    vocabulary = load_backbone(DEFAULT_ENCODER).vocabulary
-    return training_data.gather(examples, [LogRecord(text) for text in logs] or None, vocabulary)
+    return training_data.gather(examples, [LogRecord(text) for text in logs] or None, "auto", None)
 
 
 def test_two_intents_still_reject_gibberish_and_other_subjects(examples, quick_train):
@@ -76,7 +74,7 @@ def test_tiny_logs_are_too_little_data(examples, log):
 
 
 def test_an_unreadable_log_names_a_better_encoder_and_gets_no_answer(examples, quick_train):
-    bundle = quick_train(examples, THAI)
+    bundle = quick_train(examples, THAI, encoder=DEFAULT_ENCODER)
     assert "paraphrase-multilingual-MiniLM" in bundle.manifest.warnings[0]
     results = Detector(bundle).detect(THAI[:3])
     assert {(r.status, r.reason, r.confidence) for r in results} == {

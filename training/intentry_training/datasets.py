@@ -17,6 +17,9 @@ _Rows = Iterator[tuple[str, str]]
 _OUT_OF_SCOPE = {"oos", "NO_NODES_DETECTED", "Other", "None"}
 
 
+XSID_LANGUAGES = ("ar", "de", "id", "it", "tr", "zh")
+
+
 def load(name: str, split: str, folder: Path | None = None) -> list[Example]:
     """One split: "train", "dev", "test", or another that datasets.tsv lists for the set.
 
@@ -91,6 +94,14 @@ def _tagged_tokens(paths: list[Path], split: str) -> _Rows:
         yield " ".join(token.rpartition(":")[0] for token in tokens.split()), label
 
 
+def _conll(paths: list[Path], split: str) -> _Rows:
+    def values(key: str) -> list[str]:
+        start = f"# {key} = "
+        return [line.removeprefix(start) for line in _lines(paths[0]) if line.startswith(start)]
+
+    return zip(values("text"), values("intent"), strict=True)
+
+
 def _stack_exchange(paths: list[Path], split: str) -> _Rows:
     for path in paths:
         for row in json.loads(path.read_bytes())["sentences"]:
@@ -102,6 +113,7 @@ _READERS: dict[str, Callable[[list[Path], str], _Rows]] = {
     **dict.fromkeys(("atis", "hwu64", "banking77_oos", "clinc_banking_oos"), _parallel_files),
     **dict.fromkeys(("negated_banking77", "negated_clinc150"), _parallel_files),
     **{f"multidogo_{bot}": _turns for bot in ("airline", "fastfood", "insurance", "software")},
+    **{f"xsid_{language}": _conll for language in XSID_LANGUAGES},
     "clinc150_oos": _clinc_with_out_of_scope,
     "facebook": _tagged_tokens,
     "mtop": _json_lines("input"),

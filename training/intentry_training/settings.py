@@ -11,11 +11,13 @@ if TYPE_CHECKING:
 
 RecipeName = Literal["default", "paper", "hil"]
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+AUTO = "auto"  # one of those two, by the script of the text
 
 
 @dataclass(frozen=True)
 class TrainSettings:
-    encoder: str = DEFAULT_ENCODER  # a name on the Hugging Face hub, or a folder
+    encoder: str = AUTO  # or a name on the Hugging Face hub, or a folder
     recipe: RecipeName = "default"
     clusters: int | None = None  # known and new intents together; None estimates it
     seed: int = 0

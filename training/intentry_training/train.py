@@ -86,8 +86,9 @@ def train(
     cuda_found = torch.cuda.is_available()
     device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
     with searching_on(settings.device), masking_with(patterns), staging(out) as folder:
-        backbone = load_backbone(settings.encoder)
-        data = gather([*examples, *live], logs or None, backbone.vocabulary)
+        earlier = previous.manifest.encoder if previous else None
+        data = gather([*examples, *live], logs or None, settings.encoder, earlier)
+        backbone = load_backbone(data.encoder.name)
         _check_count(settings.clusters, data)
         namer_folder = _namer_folder(settings.namer, previous, progress)
 
@@ -127,6 +128,7 @@ def train(
         libraries = {name: version(name) for name in _LIBRARIES}
         write_manifest(
             folder,
+            *data.encoder,
             asdict(settings),
             libraries,
             data.fingerprint,

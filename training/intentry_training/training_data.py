@@ -14,14 +14,16 @@ from intentry.catalogue.sameness import masked_key, shape, tidy
 from intentry.catalogue.snapshot import in_learning_order
 from intentry.data.records import Example, LogRecord
 from intentry.data.redaction import mask
-from intentry.detection.tokens import MAX_TOKENS, Vocabulary
+from intentry.detection.tokens import MAX_TOKENS
 from intentry.errors import InputError
 from intentry.vectors import Ints
+from intentry_training.backbone import load_backbone
 from intentry_training.dsscc.task import OUT_OF_SCOPE, UNLABELLED
+from intentry_training.encoder_choice import EncoderChoice, choose_encoder
+from intentry_training.settings import MULTILINGUAL_ENCODER
 
 MAX_LOG_ROWS = 20_000
 FEWEST_LOG_ROWS = 20
-_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _LISTED = 5  # items that a warning spells out
 
 
@@ -31,6 +33,7 @@ class TrainingData:
     examples: list[Example]  # masked and distinct: out-of-scope ones first, then by intent
     logs: list[str]  # masked, distinct and readable
     warnings: list[str]
+    encoder: EncoderChoice
 
     @property
     def texts(self) -> list[str]:
@@ -49,14 +52,16 @@ class TrainingData:
 
 
 def gather(
-    examples: Sequence[Example], logs: Iterable[LogRecord] | None, vocabulary: Vocabulary
+    examples: Sequence[Example], logs: Iterable[LogRecord] | None, encoder: str, earlier: str | None
 ) -> TrainingData:
-    """The result does not depend on the order of the rows."""
+    """The result does not depend on the order of the rows. earlier: the last model's encoder."""
     masked = masked_examples(one for one in examples if one.text.strip())
     distinct = in_learning_order(masked)
     intents = sorted({example.intent for example in distinct if example.intent is not None})
     sample = _sample(logs or (), {shape(example.text) for example in distinct})
     texts = [example.text for example in distinct] + sample
+    choice = choose_encoder(encoder, distinct, sample, earlier)
+    vocabulary = load_backbone(choice.name).vocabulary
     encodings = vocabulary.encode(texts)
     readable = [vocabulary.can_read(encoding.ids) for encoding in encodings]
     usable = [text for text, ok in zip(sample, readable[len(distinct) :], strict=True) if ok]
@@ -68,10 +73,10 @@ def gather(
     ]
     parts = {"examples": foreign[: len(distinct)], "log messages": foreign[len(distinct) :]}
     for part, flags in parts.items():
-        if flags and np.mean(flags) > 0.2:
+        if flags and np.mean(flags) > 0.2 and choice.name != MULTILINGUAL_ENCODER:
             warnings.append(
                 f"The encoder cannot read {np.mean(flags):.0%} of the {part}, or reads them letter "
-                f"by letter. Choose one for their language, such as --encoder {_MULTILINGUAL}"
+                f"by letter. Choose one for their language: --encoder {MULTILINGUAL_ENCODER}"
             )
     if long := sum(bool(encoding.overflowing) for encoding in encodings):
         warnings.append(f"Texts truncated to their first {MAX_TOKENS} tokens: {long:,}.")
@@ -83,7 +88,7 @@ def gather(
         usable = []
     if not intents and not usable:
         raise InputError(" ".join(["Nothing to train on: no example has an intent.", *warnings]))
-    return TrainingData(intents, distinct, usable, warnings)
+    return TrainingData(intents, distinct, usable, warnings, choice)
 
 
 def clean(text: str) -> str:

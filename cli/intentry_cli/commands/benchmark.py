@@ -78,7 +78,9 @@ def dsscc(
 
 @app.command()
 def live(
-    suite: Annotated[Literal["hint3", "young", "hard", "inbox"], typer.Argument()] = "hint3",
+    suite: Annotated[
+        Literal["hint3", "young", "hard", "inbox", "languages"], typer.Argument()
+    ] = "hint3",
     split: Annotated[
         Literal["test", "dev"], typer.Option(help="Choose settings on dev; report on test.")
     ] = "test",
@@ -88,7 +90,7 @@ def live(
     out: ResultsFolder = DEFAULT_RESULTS,
     data: DataFolder = None,
 ) -> None:
-    """Detection on live traffic, near topics, negations, lopsided examples and the inbox."""
+    """Detection on live traffic, in hard cases, after work in the inbox, and in six languages."""
     from intentry_training.benchmarks.live import LiveSuites
     from intentry_training.benchmarks.results import Results
 

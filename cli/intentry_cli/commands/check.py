@@ -14,7 +14,7 @@ from intentry_cli.options import (
     TextColumn,
 )
 from intentry_cli.terminal import progress_display, say
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import AUTO
 
 
 def check(
@@ -26,7 +26,7 @@ def check(
     ] = False,
     encoder: Annotated[
         str, typer.Option(help="The sentence-transformers model that judges meaning.")
-    ] = DEFAULT_ENCODER,
+    ] = AUTO,
     text_column: TextColumn = None,
     intent_column: IntentColumn = None,
     out_of_scope: OutOfScopeLabels = None,
@@ -46,10 +46,12 @@ def check(
 
     from intentry.evaluation.check import check as check_examples
     from intentry.evaluation.describe import describe_checkup
+    from intentry_training.encoder_choice import choose_encoder
     from intentry_training.export.frozen import frozen_encoder
 
+    rows = list(examples)
     with progress_display() as progress:
-        checkup = check_examples(examples, frozen_encoder(encoder), progress)
+        checkup = check_examples(rows, frozen_encoder(choose_encoder(encoder, rows).name), progress)
     if as_json:
         print(json.dumps(asdict(checkup), indent=2))
     else:

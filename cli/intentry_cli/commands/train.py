@@ -59,7 +59,8 @@ def train(
         int | None, typer.Option(help="Known and new intents together. Estimated if left out.")
     ] = None,
     encoder: Annotated[
-        str | None, _setting("encoder", "A sentence-transformers model: its hub name or folder.")
+        str | None,
+        _setting("encoder", "A sentence-transformers model's hub name or folder, or auto."),
     ] = None,
     recipe: Annotated[RecipeName | None, _setting("recipe", "How to train.")] = None,
     reject_share: Annotated[
@@ -124,7 +125,7 @@ def train(
             yield from log
             say(log.summary())
 
-    say(f"Loading {settings.encoder}")
+    say("Loading the encoder")
     from intentry_training.train import train as train_bundle
 
     with progress_display() as progress:
@@ -143,6 +144,8 @@ def train(
 
 
 def _report(bundle: Bundle) -> None:
+    if reason := bundle.manifest.encoder_reason:
+        say(f"Chose the encoder {bundle.manifest.encoder}, since {reason}.")
     for warning in bundle.manifest.warnings:
         say(f"Warning: {warning}")
     candidates = [one for one in bundle.clusters if one.status == "candidate"]

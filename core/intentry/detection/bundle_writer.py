@@ -91,6 +91,8 @@ def copy_namer(folder: Path, source: Path) -> None:
 
 def write_manifest(
     folder: Path,
+    encoder: str,
+    encoder_reason: str | None,
     settings: dict[str, Any],
     libraries: dict[str, str],
     fingerprint: str,
@@ -100,7 +102,8 @@ def write_manifest(
 ) -> None:
     manifest = Manifest(
         **_identity(folder, {}),
-        encoder=settings["encoder"],
+        encoder=encoder,
+        encoder_reason=encoder_reason,
         encoder_revision=encoder_revision,
         settings=settings,
         libraries=libraries,

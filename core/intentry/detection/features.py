@@ -20,7 +20,13 @@ SPELLING_DIMENSIONS = 256
 _SPELLING_SHARE = 0.3  # of a similarity
 _GRAM_LENGTHS = range(2, 6)
 _LONGEST_WORD = 40  # characters; text without spaces is cut into such words
-_WORD = re.compile(rf"\w{{1,{_LONGEST_WORD}}}|[^\w\s.,!?]")
+_MARKS = (
+    "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0eff\u1000-\u109f\u1780-\u17d3"  # and letters
+)
+_HAN = "\u3400-\u9fff"  # each sign is a word, or half of one
+_WORD = re.compile(
+    rf"[{_HAN}]|(?:[^\W{_HAN}]|[{_MARKS}]){{1,{_LONGEST_WORD}}}|[^\w\s.,!?，。！？、]"
+)
 _PLAIN = str.maketrans("123456789", "0" * 9, "'’")
 # Features are whole numbers, whose products are exact: no answer depends on its batch.
 UNIT = 256

@@ -28,6 +28,7 @@ class Manifest(_Frozen):
     created: datetime
     encoder: str
     encoder_revision: str | None = None  # its commit on the hub
+    encoder_reason: str | None = None  # why it was chosen, unless the user chose it
     settings: dict[str, Any]
     libraries: dict[str, str]
     data_fingerprint: str

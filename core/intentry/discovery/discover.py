@@ -249,6 +249,6 @@ def _notes(coverage: Coverage, usable: int) -> list[str]:
     if 4 * (unreadable := coverage.reasons.get("unreadable", 0)) > coverage.rows:
         notes.append(
             f"The encoder cannot read {unreadable:,} of the {coverage.rows:,} rows. If they are in "
-            "another script, train with a multilingual --encoder."
+            "another script, train with this log and --encoder auto."
         )
     return notes

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from intentry.data.scripts import LATIN, script_of
 from intentry.detection.bundle import GRAPHS, NAMER, TOKENIZER, Bundle
 from intentry.detection.encoder import Encoder
 from intentry.devices import Device, DeviceChoice
 from intentry.naming.generator import Generator, Proposal
-from intentry.naming.keywords import has_content, keyword_names
+from intentry.naming.keywords import has_content, keyword_names, telling_names
 from intentry.naming.prompts import naming_prompt
 from intentry.naming.ranking import MAX_WORDS, UNLIKELY, Sample, Wording, rank
 from intentry.naming.style import Style, identity
@@ -117,6 +118,8 @@ class Namer:
     ) -> list[Wording]:
         """Best first, and never empty."""
         keywords = keyword_names(sample.texts)
+        if script_of(" ".join(sample.texts)) not in (LATIN, None):
+            keywords = telling_names(sample.texts, sample.centre, self.encoder.embed)
         rivals = [Proposal(" ".join(words), UNLIKELY) for words in keywords]
         if proposals and (ranked := rank(proposals + rivals, sample, centres, self.encoder)):
             return ranked

@@ -8,7 +8,7 @@ from intentry.data.redaction.own_patterns import overlaid
 from intentry.errors import InputError
 
 # Never a folder: an admin of one bot must not make the worker read its own files.
-_HUB_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9][A-Za-z0-9_.-]*$"
+_HUB_NAME = r"^(auto|[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9][A-Za-z0-9_.-]*)$"
 EncoderName = Annotated[str, StringConstraints(max_length=200, pattern=_HUB_NAME)]
 NamerName = Literal["default", "small", "base", "none"]
 
@@ -41,7 +41,7 @@ class BotSettings(BaseModel):
     )
     encoder: EncoderName | None = Field(
         default=None,
-        description="For the next training: a sentence-transformers model's name on the hub.",
+        description="For the next training: auto, or an encoder's name on the hub.",
     )
     namer: NamerName | None = Field(
         default=None, description="For the next training: the naming model."

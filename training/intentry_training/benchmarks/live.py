@@ -19,6 +19,7 @@ from intentry_training.benchmarks.live_inbox import Loop
 from intentry_training.benchmarks.live_setfit import setfit_scores
 from intentry_training.benchmarks.live_splits import HINT3_BOTS, YOUNG_BOTS, Scenario
 from intentry_training.benchmarks.results import Results, markdown_table
+from intentry_training.datasets import XSID_LANGUAGES
 from intentry_training.dsscc.corpus import CorpusCache
 from intentry_training.settings import TrainSettings
 from intentry_training.train import train
@@ -76,6 +77,12 @@ class LiveSuites:
     def young(self) -> Iterator[str]:
         bots = {bot: splits.young_bot(bot, self._split, self._data) for bot in YOUNG_BOTS}
         yield self._table("young", bots, {"Examples alone": self._trained})
+
+    def languages(self) -> Iterator[str]:
+        bots = {code: splits.language(code, self._split, self._data) for code in XSID_LANGUAGES}
+        found = [self._cell(f"xsid.{code}", self._trained, one) for code, one in bots.items()]
+        shares = [one["in_scope_accuracy"] for one in found]
+        yield markdown_table([*bots, "Mean"], [[*shares, float(np.mean(shares))]])
 
     def hard(self) -> Iterator[str]:
         rows = []

@@ -54,6 +54,15 @@ def near_topics(dataset: str, split: str, folder: Path | None) -> Scenario:
     return Scenario(load(dataset, "train", folder), traffic)
 
 
+def language(code: str, split: str, folder: Path | None) -> Scenario:
+    """xSID's dev rows are the examples. For "dev", a third of them are scored instead."""
+    rows = load(f"xsid_{code}", "dev", folder)
+    if split == "dev":
+        rows = _by_hash(rows)
+        return Scenario(rows[len(rows) // 3 :], rows[: len(rows) // 3])
+    return Scenario(rows, load(f"xsid_{code}", "test", folder))
+
+
 def negations(split: str, folder: Path | None) -> Scenario:
     """Each negation carries the label that it negates. CLINC150's stand in for a dev split."""
     name, taught = ("clinc150", "clinc150_oos") if split == "dev" else ("banking77", "banking77")
