@@ -130,14 +130,17 @@ def scrape() -> bytes:
     return generate_latest(_registry())
 
 
-def active_retrainings(bot: str) -> int:
-    families = (one for one in _registry().collect() if one.name == "intentry_active_jobs")
-    return sum(
-        int(sample.value)
-        for family in families
+def activity(bot: str) -> tuple[int, list[str]]:
+    """A bot's retrainings under way, and the versions that this server's processes detect with."""
+    samples = [
+        sample
+        for family in _registry().collect()
         for sample in family.samples
-        if sample.labels["kind"] == "retrain" and sample.labels.get("bot", bot) == bot
-    )
+        if sample.value and sample.labels.get("bot", bot) == bot
+    ]
+    jobs = (one for one in samples if one.name == "intentry_active_jobs")
+    versions = {one.labels["version"] for one in samples if one.name == "intentry_model_info"}
+    return sum(int(one.value) for one in jobs if one.labels["kind"] == "retrain"), sorted(versions)
 
 
 def _registry() -> CollectorRegistry:

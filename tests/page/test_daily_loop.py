@@ -51,12 +51,13 @@ def start_capturing(bot):
 def update(tab, bot):
     """Once the page says that a model is being served, it is."""
     earlier = ok(bot.client.get("/status"))["model_id"]
-    tab.see(".serving", "not served yet")
+    tab.see(".serving", "not served")
     tab.press("p")
     tab.wait(
         lambda: "Now serving" in (said := tab.texts("#toast")[0]) and earlier not in said, "swap"
     )
-    assert ok(bot.client.get("/status"))["model_id"] in tab.texts("#toast")[0]
+    (loaded,) = ok(bot.client.get("/status"))["loaded_models"]
+    assert loaded in tab.texts("#toast")[0]
     tab.see(".serving", "up to date")
 
 
@@ -98,6 +99,7 @@ def test_four_rounds_of_corrections_go_live_and_are_taken_back(tab, live):
     # Discovery in the traffic finds a whole intent.
     tab.click("Traffic")
     tab.see(".traffic", MARKUP)
+    tab.see(".traffic .tag", "labelled warranty")
     tab.click("Discover in traffic…")
     tab.click("Discover")
     tab.find(".runs a").click()

@@ -41,6 +41,9 @@ def test_each_refused_log_stays_with_the_control_that_reads_it(tab, uploads, tmp
     tab.see(".ended", "The file is empty")
     assert not FOR_PROGRAMS.search(tab.texts("main")[0])
 
+    tab.click("Send it again", ".ended:has([name=customer])")
+    tab.see("dialog", "Mark at least one sender")
+    tab.click("Close")
     tab.find("[name=customer][value=Kim]").click()
     tab.click("Send it again", ".ended:has([name=customer])")
     tab.see(".runs", "parties.csv")
@@ -94,6 +97,7 @@ def test_a_new_bot_is_served_from_an_export_and_a_log(tab, server, tmp_path):
 
     tab.give("exports", export)
     tab.see("dialog [role=alert]", "no intent column")
+    tab.choose("intent_place", "1")
     tab.click("Read it again")
     tab.see("dialog .figure", "45added")
     tab.click("Import")

@@ -146,6 +146,7 @@ def test_rasa_status_and_version(server, bundle_path):
         "model_file": bundle_path.name,
         "model_id": Bundle.open(bundle_path).version,
         "num_active_training_jobs": 0,
+        "loaded_models": [Bundle.open(bundle_path).version],
     }
     assert server.client.get("/version").json().keys() >= {"version", "minimum_compatible_version"}
 

@@ -164,11 +164,12 @@ async def parse(request: Request, body: rasa.ParseRequest) -> rasa.ParseReply:
 async def status(request: Request) -> rasa.StatusReply:
     """The model being served."""
     bundle = request.app.state.process.model(request).detector.bundle
-    active = await asyncio.to_thread(metrics.active_retrainings, Caller.of(request).bot)
+    active, versions = await asyncio.to_thread(metrics.activity, Caller.of(request).bot)
     return rasa.StatusReply(
         model_file=bundle.path.name,
         model_id=bundle.version,
         num_active_training_jobs=active,
+        loaded_models=versions,
     )
 
 

@@ -128,6 +128,7 @@ class StatusReply(BaseModel):
     model_file: str
     model_id: str
     num_active_training_jobs: int
+    loaded_models: list[str]  # by all of this server's processes; two while they change over
 
 
 class VersionReply(BaseModel):

@@ -47,6 +47,7 @@ class MessageView(BaseModel):
     reason: str | None
     confidence: float
     model: str
+    label: str | None  # if its text is an example: of this intent, or out_of_scope
 
 
 class MessageList(BaseModel):
@@ -98,6 +99,9 @@ def list_traffic(
             family = catalogue.family(found.id) if (found := catalogue.intents.get(intent)) else []
             condition = messages.c.entry.in_(family) | (messages.c.intent == intent)
         inbox = StoredInbox(catalogue)
+        rows = bot.traffic.page(tidy(bot.mask(q)), before, limit, condition)
+        held = catalogue.records.with_keys({masked_key(row.text) for row in rows})
+        labels = {one.key: label for one in held if (label := catalogue.label(one))}
         views = [
             MessageView(
                 id=row.id,
@@ -107,8 +111,9 @@ def list_traffic(
                 reason=row.reason,
                 confidence=row.confidence,
                 model=row.model,
+                label=labels.get(masked_key(row.text)),
             )
-            for row in bot.traffic.page(tidy(bot.mask(q)), before, limit, condition)
+            for row in rows
         ]
     return MessageList(messages=views)
 

@@ -1,11 +1,26 @@
 // Where intents clash, each finding with the control that settles it.
 
+import { useLayoutEffect, useState } from "preact/hooks";
 import { blank, button, h, linkButton, tag, words } from "../parts/dom.js";
 import { intentName, percent } from "../parts/format.js";
 import { link } from "../session/address.js";
+import { useData } from "../session/data.js";
 import { label, relabel } from "../session/labelling.js";
 import { loaded } from "../session/problems.js";
 import { mergeIntent } from "./entries.js";
+
+/** They can take seconds to find, so nothing waits for them, and one search runs at a time. */
+export function useClashes(bot, followsChanges) {
+  const revision = bot.catalogue.data?.revision;
+  const [at, setAt] = useState();
+  const query = useData(bot.model && at !== undefined ? `/clashes?at=${at}` : null, {
+    fixed: true,
+    slow: true,
+  });
+  const isDue = at === undefined || (followsChanges && query.fresh);
+  useLayoutEffect(() => void (isDue && setAt(revision)), [isDue, revision]);
+  return query;
+}
 
 export const clashCount = (clashes) => clashes && Object.values(clashes).flat().length;
 
@@ -96,7 +111,7 @@ export function clashesPanel(bot, query) {
   return [
     h(
       "header.stack.tight",
-      h("h2", "Clashes"),
+      h("div.row", h("h2", "Clashes"), !query.fresh && tag("checking…", "open.waiting")),
       h("p.soft", "Examples that pull two intents against each other. The most serious are first."),
     ),
     loaded(query, draw),

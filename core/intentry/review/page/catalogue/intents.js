@@ -1,6 +1,6 @@
 // Intents: the catalogue's list beside one intent's examples, all examples, or the clashes.
 
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { fileButton } from "../files/choosing.js";
 import { importFiles } from "../files/importing.js";
 import { blank, button, h, heading, linkButton, searchBox } from "../parts/dom.js";
@@ -8,26 +8,20 @@ import { OUT_OF_SCOPE, counted, number, sum } from "../parts/format.js";
 import { DOWN, UP, useKeys } from "../parts/keys.js";
 import { chooser, focusedRow, leaveRows, moveFocus, neighbour } from "../parts/rows.js";
 import { link, stay } from "../session/address.js";
-import { useData } from "../session/data.js";
 import { loaded } from "../session/problems.js";
-import { clashCount, clashesPanel, clashingIntents } from "./clashes.js";
+import { clashCount, clashesPanel, clashingIntents, useClashes } from "./clashes.js";
 import { askToExport, createIntent } from "./entries.js";
 import { Examples } from "./examples.js";
 
 const ALL = "all";
 const CLASHES = "clashes";
+const QUICKLY_CHECKED = 2000; // examples; with more, only the clashes' own panel follows each change
 
 export function Intents({ bot, parts: [chosenId = ALL], query }) {
   const [filter, setFilter] = useState("");
-  // Finding them takes seconds in a large catalogue, so only their own panel follows each change.
-  const clashes = useData(bot.model ? "/clashes" : null, {
-    slow: true,
-    fixed: chosenId !== CLASHES,
-  });
-  useEffect(() => void (chosenId === CLASHES && clashes.data && clashes.reload()), [chosenId]);
-  const clashing = clashingIntents(clashes.data);
-
   const total = sum(bot.intents.map(({ examples }) => examples));
+  const clashes = useClashes(bot, chosenId === CLASHES || total <= QUICKLY_CHECKED);
+  const clashing = clashingIntents(clashes.data);
   const outOfScope = bot.catalogue.data?.out_of_scope ?? 0;
   const sets = [
     { id: ALL, name: "All examples", examples: total + outOfScope, isSet: true },

@@ -2,8 +2,10 @@
 
 import { useState } from "preact/hooks";
 import { button, field, h, select } from "../parts/dom.js";
+import { Mistake } from "../parts/guard.js";
 import { icon } from "../parts/icons.js";
 
+const EVERYONE = "everyone";
 const ENCODINGS = [
   ["windows-1252", "Western European (Windows-1252)"],
   ["windows-1250", "Central European (Windows-1250)"],
@@ -68,14 +70,19 @@ export function readingFields({ code, choices } = {}, { labelled, options }) {
       select([...first, ...ENCODINGS], { name: "encoding", initial: options.encoding }),
     );
   if (code === "unclear_encoding") return encoding([]);
-  if (["unclear_column", "unclear_intent_column"].includes(code) && choices?.length) {
-    const columns = choices.map((name, at) => [`${at}`, name || `Column ${at + 1}`]);
+  const unclear = { unclear_column: "text", unclear_intent_column: "intent" }[code];
+  // If a choice from the list was refused too, a number can be typed.
+  if (unclear && choices?.length && !options[`${unclear}_column`]) {
+    const columns = choices.map((name, at) => [`${at}`, name]);
+    const list = (kind) =>
+      select([["", kind === unclear ? "Choose one" : "Found by its name"], ...columns], {
+        name: `${kind}_place`,
+        required: kind === unclear,
+      });
     return [
       h(
         "div.fields",
-        kinds.map((kind, at) =>
-          field(title(kind), select(columns, { name: `${kind}_place`, initial: `${at}` })),
-        ),
+        kinds.map((kind) => field(title(kind), list(kind))),
       ),
       h(
         "label.row",
@@ -92,22 +99,26 @@ export function readingFields({ code, choices } = {}, { labelled, options }) {
         h("span.clip", name),
       );
     const side = [
-      ["", "the customers"],
-      ["not:", "staff and bots, to be left out"],
+      ["", "Read only the messages of"],
+      ["not:", "Read all but the messages of"],
+      [EVERYONE, "Read everyone's messages"],
     ];
     return [
-      h("label.row.wrap", "Mark", select(side, { name: "side" })),
+      h("p", select(side, { name: "side", "aria-label": "Whose messages to read" })),
       h("div.row.wrap.choices", choices.map(sender)),
-      h("p.soft.small", "With none marked, everyone's messages are read."),
     ];
   }
   const column = (kind) => {
     const name = `${kind}_column`;
     const props = { type: "text", name, maxLength: 200, defaultValue: options[name] };
-    return field(title(kind), h("input", { ...props, placeholder: "found by its name" }));
+    return field(
+      title(kind),
+      h("input", { ...props, placeholder: "Its name, or its number from 1" }),
+    );
   };
   return h(
     "details",
+    { open: Boolean(unclear) },
     h("summary", "Say how to read it"),
     h("div.fields", kinds.map(column), encoding([["", "UTF-8 or UTF-16"]])),
   );
@@ -119,15 +130,16 @@ export function readingOptions(values, { choices } = {}) {
   for (const name of ["text_column", "intent_column", "encoding"]) {
     if (values.has(name)) options[name] = values.get(name).trim();
   }
-  for (const kind of ["text", "intent"].filter((one) => values.has(`${one}_place`))) {
+  for (const kind of ["text", "intent"].filter((one) => values.get(`${one}_place`))) {
     const place = Number(values.get(`${kind}_place`));
-    const name = choices[place];
-    const isUnique = name && choices.indexOf(name) === choices.lastIndexOf(name);
-    options[`${kind}_column`] = isUnique && !values.has("no_heading") ? name : `${place + 1}`;
+    options[`${kind}_column`] = values.has("no_heading") ? `${place + 1}` : choices[place];
   }
   if (values.has("side")) {
-    const marked = values.getAll("customer").map((name) => values.get("side") + name);
-    options.customer = marked.length ? marked : ["everyone"];
+    const side = values.get("side");
+    options.customer =
+      side === EVERYONE ? [side] : values.getAll("customer").map((name) => side + name);
+    if (!options.customer.length)
+      throw new Mistake("Mark at least one sender, or read everyone's messages.");
   }
   return options;
 }

@@ -31,7 +31,7 @@ function OneFile({ file, close }) {
     load,
     fixed: true,
   });
-  const title = h("h3.text", file.name);
+  const title = h("strong.text", file.name);
   if (error) {
     const again = (values) => {
       const chosen = { ...options, ...readingOptions(values, error) };

@@ -2,6 +2,7 @@
 
 import { button, form, h, redraw } from "../parts/dom.js";
 import { number, percent, when } from "../parts/format.js";
+import { exclusively } from "../parts/guard.js";
 import { plainly } from "../parts/wording.js";
 import { call } from "../session/api.js";
 import { isActive } from "../session/bot.js";
@@ -68,8 +69,10 @@ function sendAgain(key, { file, options = {} } = {}, problem, remove) {
     uploadLog(chosen, { ...options, ...readingOptions(values, problem) });
     remove();
   };
-  const withChosen = ([chosen]) =>
-    send(new FormData(document.getElementsByName(key)[0].form), chosen);
+  const withChosen = ([chosen]) => {
+    const { form } = document.getElementsByName(key)[0];
+    if (form.reportValidity()) exclusively(() => send(new FormData(form), chosen));
+  };
   return form(
     "form.stack",
     (values) => file && send(values, file),
@@ -77,14 +80,14 @@ function sendAgain(key, { file, options = {} } = {}, problem, remove) {
     h(
       "p",
       file
-        ? h("button", "Send it again")
+        ? h("button.primary", "Send it again")
         : fileButton("Choose the file again", withChosen, { name: key, multiple: false }),
     ),
   );
 }
 
 export function uploadCards() {
-  return [...uploads].map((upload) => {
+  return [...uploads].map((upload, place) => {
     const { file, done, error, stopper } = upload;
     const remove = () => (uploads.delete(upload), redraw());
     if (!error && !stopper.signal.aborted) {
@@ -99,7 +102,7 @@ export function uploadCards() {
     const message = !stopper.signal.aborted && error.message;
     return endedCard(
       { key: upload, name: file.name, message, remove },
-      sendAgain("upload", upload, error, remove),
+      sendAgain(`upload-${place}`, upload, error, remove),
     );
   });
 }

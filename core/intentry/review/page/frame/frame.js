@@ -61,7 +61,10 @@ export function Frame() {
   return h("main", h("div.narrow.stack", brand(), loaded(bots, missing), signOut()));
 }
 
-const signOut = () => account.key && button("Sign out", () => account.signOut(), { kind: "quiet" });
+/** The next reviewer in this tab gets neither the key nor the changes to undo. */
+const signOut = () =>
+  account.key &&
+  button("Sign out", () => (sessionStorage.clear(), location.reload()), { kind: "quiet" });
 
 function BotFrame({ all, own }) {
   const bot = { ...own, ...useBot() };

@@ -2,7 +2,7 @@
 
 import { needsAttention, progressInWords } from "../files/jobs.js";
 import { button, h } from "../parts/dom.js";
-import { counted, dotted, some } from "../parts/format.js";
+import { counted, dotted } from "../parts/format.js";
 import { useKeys } from "../parts/keys.js";
 import { link } from "../session/address.js";
 import {
@@ -13,6 +13,8 @@ import {
   quickUpdate,
   unservedIntents,
 } from "../session/bot.js";
+
+const inShort = (names) => (names.length > 1 ? counted(names.length, "intent") : names[0]);
 
 /** Its tone, its words, and what may follow them. */
 function state(bot) {
@@ -46,10 +48,14 @@ function state(bot) {
   if (!data.pending) return ["good", "The model is up to date", advice];
   const { coming, going } = unservedIntents(bot);
   const moves = dotted(
-    coming.length && `Adds ${some(coming, 3)}`,
-    going.length && `Drops ${some(going, 3)}`,
+    coming.length && `Adds ${inShort(coming)}`,
+    going.length && `Drops ${inShort(going)}`,
   );
-  return ["warn", `${counted(data.pending, "change")} not served yet`, moves || advice];
+  return [
+    "warn",
+    `${counted(data.pending, "change")} not served`,
+    [moves && h("span", moves), advice],
+  ];
 }
 
 export function Serving({ bot }) {

@@ -113,7 +113,7 @@ export function askText(
 }
 
 /**
- * `choices` are {name, note}, the likeliest first. Typing narrows them, and arrows pick one.
+ * `choices` are {name, note}, the likeliest first. Typing narrows them, and Enter or a click takes one.
  * `other` may make one more choice from what has been typed.
  */
 export function askChoice(title, { choices, about, other, hint = "Search" }, confirm, submit) {
@@ -123,6 +123,7 @@ export function askChoice(title, { choices, about, other, hint = "Search" }, con
   function Choosing({ close }) {
     const [typed, setTyped] = useState("");
     const [place, setPlace] = useState(0);
+    let picked = place; // a click submits before the next drawing
     const wanted = spaced(typed.trim());
     const exact = choices.filter(({ name }) => spaced(name) === wanted);
     const partial = choices.filter(
@@ -145,14 +146,17 @@ export function askChoice(title, { choices, about, other, hint = "Search" }, con
           "aria-selected": row === place,
           ref: row === place ? reveal : null,
           onMouseDown: (event) => event.preventDefault(), // the search keeps the focus
-          onClick: () => setPlace(row),
+          onClick: ({ currentTarget }) => {
+            setPlace((picked = row));
+            currentTarget.closest("form").requestSubmit();
+          },
         },
         h("strong.grow.clip", name),
         h("span.soft.small", note),
       );
     return h(
       Asking,
-      { close, confirm, ready: shown.length > 0, submit: () => submit(shown[place]) },
+      { close, confirm, ready: shown.length > 0, submit: () => submit(shown[picked]) },
       about && h("p.soft", about),
       h("input", {
         type: "text",

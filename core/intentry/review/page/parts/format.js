@@ -10,8 +10,17 @@ export const some = (names, most = 6) =>
     names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} more`] : names,
   );
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
-export const when = (time) =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export function when(time) {
+  const date = new Date(time);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleString(undefined, {
+    year,
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
+}
 export const day = (time) =>
   new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 

@@ -1,5 +1,8 @@
 // One press, one action. Every button, form and shortcut goes through here.
 
+/** Input that the page itself refuses. */
+export class Mistake extends Error {}
+
 let reportFailure = reportError;
 
 export const isBusy = () => document.body.ariaBusy === "true";

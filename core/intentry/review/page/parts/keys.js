@@ -48,8 +48,9 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (document.querySelector("dialog[open]")) return;
   if (event.target.matches("input:not([type=checkbox], [type=radio]), textarea, select")) {
-    if (event.key === "Escape") event.target.blur();
-    return;
+    if (event.key !== "Escape") return;
+    event.preventDefault(); // it would empty a search box
+    return event.target.blur();
   }
   if (event.key === "Enter" && event.target.matches("button, a, summary")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;

@@ -120,7 +120,7 @@ export function Inbox({ bot, parts: [chosenId] }) {
         )
       : h("div.card", emptyInbox(data));
   return h(
-    "div.narrow.wide.stack",
+    "div.narrow.stack",
     heading(
       "Inbox",
       "The messages most worth a label. Each one that you label becomes an example.",

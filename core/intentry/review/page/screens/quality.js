@@ -35,7 +35,7 @@ export function Quality({ bot, query: { days = "30" } }) {
           method(data),
         ];
   return h(
-    "div.narrow.wide.stack",
+    "div.narrow.stack",
     heading(
       "Quality",
       "How your bot does on live traffic.",
@@ -50,7 +50,7 @@ const tooFew = ({ labels, needed }, bot) =>
     "section.card",
     blank(
       "There are too few labels to say",
-      `Quality is measured on the inbox's spot checks, which are drawn at random. ${labels} of this period's have a label, and it takes ${needed}.`,
+      `Quality is measured on the inbox's spot checks, which are drawn at random. This period has ${labels} of the ${needed} labels that it takes.`,
       h("div.bar.meter.needed", h("span", { style: { width: percent(labels, needed) } })),
       linkButton("Label in the inbox", link("inbox"), "primary"),
       !bot.settings.capture && linkButton("Capture traffic", link("settings")),

@@ -1,18 +1,23 @@
 // Setting a bot up: from an export, a log or both, to a served model.
 
-import { useState } from "preact/hooks";
 import { DropZone } from "../files/choosing.js";
 import { importFiles } from "../files/importing.js";
 import { jobCards, uploadCards, useDiscoveryJobs } from "../files/jobs.js";
 import { uploadLog, uploads } from "../files/uploads.js";
-import { button, h, heading, linkButton, tag } from "../parts/dom.js";
+import { button, h, heading, linkButton, redraw, tag } from "../parts/dom.js";
 import { counted, sum } from "../parts/format.js";
 import { botName, botRoot, link } from "../session/address.js";
 import { account } from "../session/api.js";
 import { isActive, train } from "../session/bot.js";
 
+let logs = []; // they wait for the export, through visits to other screens
+
+function setLogs(files) {
+  logs = files;
+  redraw();
+}
+
 export function Start({ bot }) {
-  const [logs, setLogs] = useState([]);
   const discoveries = useDiscoveryJobs().data?.jobs ?? [];
   const { jobs: trainings = [], live } = bot.models.data ?? {};
   const progress = [

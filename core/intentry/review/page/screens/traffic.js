@@ -13,7 +13,15 @@ import {
   tag,
   words,
 } from "../parts/dom.js";
-import { OUT_OF_SCOPE, counted, listed, percent, reasonInWords, when } from "../parts/format.js";
+import {
+  OUT_OF_SCOPE,
+  counted,
+  intentName,
+  listed,
+  percent,
+  reasonInWords,
+  when,
+} from "../parts/format.js";
 import { DOWN, SEARCH, UP, useKeys } from "../parts/keys.js";
 import { focusedRow, moveFocus } from "../parts/rows.js";
 import { go, link, stay, withParameters, withQuery } from "../session/address.js";
@@ -38,8 +46,8 @@ export function Traffic({ bot, query: { q = "", intent = "", before } }) {
   const path = withQuery("/traffic", { q, intent, before, limit: PAGE });
   const traffic = useData(path, { every: (data) => !data?.messages.length && 5 });
   const filter = (changed) => stay(withParameters({ ...changed, before: null }));
-  const labelOne = ({ text, intent }) =>
-    relabel(bot, [text], [], { ranking: intent ? [{ intent }] : [] });
+  const labelOne = ({ text, intent, label }) =>
+    relabel(bot, [text], label ? [label] : [], { ranking: intent ? [{ intent }] : [] });
   const onRow = (act) => () => {
     const message = traffic.data?.messages.find(({ id }) => `${id}` === focusedRow());
     return message && act(message);
@@ -58,6 +66,7 @@ export function Traffic({ bot, query: { q = "", intent = "", before } }) {
       "li.row.wrap.message",
       { key: message.id, tabIndex: -1, "data-row": message.id },
       words(message.text, "span.text.title"),
+      message.label && tag(`labelled ${intentName(message.label)}`, "open"),
       message.intent
         ? tag(
             `${message.intent} ${percent(message.confidence)}`,
@@ -91,7 +100,7 @@ export function Traffic({ bot, query: { q = "", intent = "", before } }) {
     ...bot.intents.map(({ name }) => [name, name]),
   ];
   return h(
-    "div.narrow.wide.stack",
+    "div.narrow.stack",
     heading(
       "Traffic",
       `What your bot was asked, the newest first.${bot.settings.capture ? "" : " Capture is off."}`,

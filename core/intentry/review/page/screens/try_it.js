@@ -46,7 +46,7 @@ export function TryIt({ bot, query: { text } }) {
         ...box,
         defaultValue: text,
         "aria-label": "Message",
-        placeholder: "Type what a customer might write",
+        placeholder: "Type a message",
       }),
       h("button.primary", "Ask"),
     ),
@@ -83,7 +83,7 @@ function Answer({ bot, result }) {
           "div.notice.warn.row.wrap.taught",
           h(
             "p.title",
-            `It is now an example of ${intentName(taught?.name)}. The next model will answer so.`,
+            `It is now an example of ${intentName(taught?.name)}. The served model has yet to learn that.`,
           ),
           button("Update model", quickUpdate, { kind: "primary", disabled: !canUpdate(bot) }),
         );

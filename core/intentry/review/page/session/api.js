@@ -29,7 +29,7 @@ export const account = {
     this.locked = false;
     redraw();
   },
-  signOut() {
+  lock() {
     sessionStorage.removeItem("key");
     this.locked = true;
     redraw();
@@ -41,7 +41,7 @@ const url = (path) => (/^\/bots\b/.test(path) ? serverRoot : botRoot(botName)) +
 const authorization = (key) => (key ? { Authorization: `Bearer ${key}` } : {});
 
 function refusal(status, body) {
-  if (status === 401) account.signOut();
+  if (status === 401) account.lock();
   return new Refusal(status, body);
 }
 

@@ -11,10 +11,11 @@ export const isActive = ({ state }) => state === "queued" || state === "running"
 async function readModels() {
   const { jobs } = await get("/models/jobs?limit=20");
   const listing = await get("/models");
-  // A promotion only moves a pointer. /status comes from a process that answers /detect.
+  // A promotion only moves a pointer. /status knows what the /detect processes have loaded.
   const status = listing.current && (await get("/status").catch((error) => ({ error })));
   const unknowable = status?.error?.status === 404; // this replica is only a worker
-  const live = unknowable ? listing.current : (status?.model_id ?? null);
+  const behind = status?.loaded_models?.find((version) => version !== listing.current);
+  const live = unknowable ? listing.current : (behind ?? status?.model_id ?? null);
   return { ...listing, jobs, live };
 }
 

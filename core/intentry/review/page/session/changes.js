@@ -5,7 +5,7 @@ import { redraw } from "../parts/dom.js";
 import { when } from "../parts/format.js";
 import { toast } from "../parts/toast.js";
 import { plainly } from "../parts/wording.js";
-import { botName, go, link, withQuery } from "./address.js";
+import { address, botName, go, link, withQuery } from "./address.js";
 import { account, call, get, post } from "./api.js";
 import { reloadAll } from "./data.js";
 
@@ -66,7 +66,7 @@ export async function undoLast() {
     const stored = await get(`/changes/${last.id}`);
     if (stored.summary !== last.summary) throw Object.assign(new Error(), { status: 404 });
     await undo(last.id);
-    go(last.hash);
+    if (address().screen !== "history") go(last.hash);
   } catch (error) {
     if (![404, 409].includes(error.status)) throw error;
     await reloadAll();

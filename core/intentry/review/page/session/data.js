@@ -12,17 +12,18 @@ function setAwaited(query, isAwaited) {
   document.body.classList.toggle("loading", awaited.size > 0);
 }
 
-/** Resolves once the screen is current, but for the `slow` queries. */
+/** Resolves once the screen is current. */
 export async function reloadAll(except) {
   const due = [...queries].filter((query) => query !== except && !query.options.fixed);
-  await Promise.all(due.map((query) => query.reload()).filter((_, at) => !due[at].options.slow));
+  await Promise.all(due.map((query) => query.reload()));
 }
 
 /**
  * Reads the path `key`, or calls `load`; a null key reads nothing. When the key changes, the
  * earlier data stays, but is not `fresh`.
  *
- * `every` gives the seconds between polls, from the data. `fixed` data is read once for its key.
+ * `every` gives the seconds between polls, from the data. `fixed` data is read once for its key,
+ * and the page does not show as loading for `slow` data.
  */
 export function useData(key, options = {}) {
   const [state, setState] = useState({});
@@ -31,13 +32,10 @@ export function useData(key, options = {}) {
     const own = {
       async reload() {
         const mine = ++turn.current;
-        if (own.options.slow) await own.request; // the service works on one at a time
-        if (mine !== turn.current) return;
-        own.request = (own.options.load ?? get)(key).then(
+        const outcome = await (own.options.load ?? get)(key).then(
           (data) => ({ key, data, error: null }),
           (error) => ({ error }),
         );
-        const outcome = await own.request;
         if (mine !== turn.current) return;
         setState((old) => ({ key, data: old.key === key ? old.data : undefined, ...outcome }));
         setAwaited(own, false);

@@ -21,7 +21,8 @@ export async function label(texts, intent, seen = [], create = false) {
 
 /** `submit` gets a name, or null for out of scope, and whether that intent is yet to be made. */
 export function askIntent(bot, title, { about, ranking = [], except }, submit) {
-  const names = bot.intents.map(({ name }) => name);
+  // The model cannot rank an intent that was made a moment ago, so those come next.
+  const names = bot.intents.toSorted((a, b) => b.pending - a.pending).map(({ name }) => name);
   const ranked = ranking.filter(({ intent }) => names.includes(intent));
   const choices = [
     ...ranked.map(({ intent, confidence }) => ({

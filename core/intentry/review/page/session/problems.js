@@ -2,6 +2,7 @@
 
 import { tell } from "../parts/dialogs.js";
 import { blank, button, h } from "../parts/dom.js";
+import { Mistake } from "../parts/guard.js";
 import { plainly } from "../parts/wording.js";
 import { go, link } from "./address.js";
 import { Refusal } from "./api.js";
@@ -21,10 +22,10 @@ function fixesFor({ code }) {
 
 /** For an action that failed. It is a dialog, so that the next key press cannot go past it. */
 export function complain(error) {
-  if (!(error instanceof Refusal)) reportError(error);
+  if (!(error instanceof Refusal || error instanceof Mistake)) reportError(error);
   if (error.status === 401) return;
   const isStale = [404, 409].includes(error.status);
-  if (isStale) reloadAll();
+  if (isStale || error.status === 400) reloadAll();
   tell(
     isStale ? "Nothing was changed" : "That did not work",
     plainly(error.message),
