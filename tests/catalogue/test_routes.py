@@ -353,4 +353,4 @@ def test_an_import_takes_an_encoding_and_offers_columns(bot):
     error = bot.client.post("/examples/import?encoding=cp1252", content=content).json()["error"]
     assert (error["code"], error["choices"]) == ("unclear_intent_column", ["text", "alpha"])
     ok(bot.client.post("/examples/import?encoding=cp1252&intent_column=alpha", content=content))
-    assert examples(bot, q="café")["examples"][0]["text"] == "café hours"
+    assert list(examples(bot, q="café")) == ["café hours"]
