@@ -73,6 +73,7 @@ def _intent_scores(answered: Answered) -> list[IntentScore]:
         [number[example.intent] for example, _ in answered],
         [number.get(result.intent, -1) for _, result in answered],
         labels=list(number.values()),
+        average=None,
         zero_division=0,
     )
     scores = [
