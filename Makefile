@@ -7,7 +7,7 @@ GPU_VENV := $(if $(shell command -v nvidia-smi),.venv-gpu,.venv)
 TOOLS := docker-compose etcd kubernetes-client kubernetes-server kustomize seaweedfs
 TOOLS += $(if $(shell command -v node),,nodejs)
 
-.PHONY: demo test lint gpu install tools
+.PHONY: demo test lint gpu image install tools
 
 demo: $(INSTALLED)
 	$(BIN)/intentry demo
@@ -25,6 +25,10 @@ lint: $(INSTALLED)
 gpu: $(GPU_VENV)/installed
 	$(GPU_VENV)/bin/pytest tests/gpu
 	$(GPU_VENV)/bin/python -m loadtests.gpu
+
+image: $(INSTALLED)
+	BENTOML_DO_NOT_TRACK=True $(BIN)/bentoml build
+	BENTOML_DO_NOT_TRACK=True $(BIN)/bentoml containerize intentry:latest -t intentry:latest
 
 install: $(INSTALLED)
 

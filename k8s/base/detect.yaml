@@ -1,4 +1,4 @@
-# The replicas that answer /detect and Rasa's API. They need no database.
+# The replicas that answer /detect and Rasa's API, and pass on the rest. They need no database.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -12,7 +12,6 @@ spec:
       labels:
         app.kubernetes.io/component: detect
     spec:
-      terminationGracePeriodSeconds: 30
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
@@ -22,7 +21,6 @@ spec:
               app.kubernetes.io/component: detect
       containers:
         - name: intentry
-          command: [intentry, serve, $(INTENTRY_MODEL)]
           args: [--role, detect, --host, 0.0.0.0, --port, "3000", --workers, "2"]
           resources:
             requests: { cpu: "2", memory: 1Gi }

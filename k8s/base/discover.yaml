@@ -1,4 +1,4 @@
-# Each Monday, posts the log that your bot has left at /data/weekly-log, in any log format.
+# Each Monday, posts the log that your bot has left at /data/weekly-log, if any, in any log format.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -32,6 +32,7 @@ spec:
                 - sh
                 - -c
                 - >- # the file's digest as the key: the same log never becomes two jobs
+                  test -e /data/weekly-log || { echo There is no /data/weekly-log.; exit; };
                   curl --silent --show-error --fail-with-body --request POST
                   --upload-file /data/weekly-log
                   --header "Authorization: Bearer ${ADMIN_KEYS%%,*}"

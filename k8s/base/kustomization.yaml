@@ -12,7 +12,6 @@ resources:
   - worker.yaml
   - ingress.yaml
   - network.yaml
-  - train.yaml
   - discover.yaml
   - service-monitor.yaml
   - alerts.yaml
@@ -20,10 +19,14 @@ patches:
   - path: serving.patch.yaml
     target:
       kind: Deployment
+  - target: { group: monitoring.coreos.com }
+    patch: | # kube-prometheus-stack selects only what carries the name of its Helm release
+      - { op: add, path: /metadata/labels, value: { release: kube-prometheus-stack } }
 configMapGenerator:
   - name: intentry
     literals:
-      - INTENTRY_MODEL=/data/model
+      - INTENTRY_DEVICE=cpu
+      - INTENTRY_WORKER_URL=http://intentry-worker
       - INTENTRY_STORAGE_URL=/data/storage
       - INTENTRY_DATA_DIR=/tmp/intentry
       - INTENTRY_DRAIN_SECONDS=2

@@ -1,4 +1,4 @@
-# Callers: this namespace, and those labelled intentry-access=true. Detect replicas call nobody.
+# Callers: this namespace, and those labelled intentry-access=true. Every pod may call a worker.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -16,6 +16,16 @@ spec:
               intentry-access: "true"
       ports:
         - port: 3000
+  egress:
+    - ports:
+        - { port: 53, protocol: UDP }
+        - { port: 53, protocol: TCP }
+    - to:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/component: worker
+      ports:
+        - port: 3000
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -24,19 +34,9 @@ metadata:
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: intentry
-    matchExpressions:
-      - { key: app.kubernetes.io/component, operator: NotIn, values: [detect] }
+      app.kubernetes.io/component: worker
   policyTypes: [Egress]
   egress:
     - ports:
-        - { port: 53, protocol: UDP }
-        - { port: 53, protocol: TCP }
         - port: 5432 # PostgreSQL
         - port: 443 # training downloads its base models once
-    - to: # the weekly job posts to the worker
-        - podSelector:
-            matchLabels:
-              app.kubernetes.io/component: worker
-      ports:
-        - port: 3000

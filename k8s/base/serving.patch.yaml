@@ -10,6 +10,7 @@ spec:
       maxSurge: 1
   template:
     spec:
+      terminationGracePeriodSeconds: 330 # /discover has 300 s
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -20,23 +21,14 @@ spec:
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile:
           type: RuntimeDefault
-      initContainers:
-        - name: wait-for-model
-          image: intentry
-          command: [sh, -c, 'until test -f "$INTENTRY_MODEL/manifest.json"; do sleep 5; done']
-          envFrom:
-            - configMapRef:
-                name: intentry
-          volumeMounts:
-            - { name: data, mountPath: /data, readOnly: true }
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
       containers:
         - name: intentry
           image: intentry
+          command: # the server starts empty, unless you have put a trained bundle on the volume
+            - sh
+            - -c
+            - if test -e /data/model; then export INTENTRY_MODEL=/data/model; fi; exec intentry serve "$@"
+            - sh
           ports:
             - { name: http, containerPort: 3000 }
           envFrom:

@@ -13,10 +13,8 @@ spec:
       labels:
         app.kubernetes.io/component: worker
     spec:
-      terminationGracePeriodSeconds: 330 # /discover has 300 s
       containers:
         - name: intentry
-          command: [intentry, serve, $(INTENTRY_MODEL)]
           args: [--role, worker, --host, 0.0.0.0, --port, "3000"]
           env:
             - name: INTENTRY_DATABASE_URL
@@ -24,7 +22,7 @@ spec:
                 secretKeyRef: { name: intentry, key: database-url }
           resources:
             requests: { cpu: "2", memory: 8Gi }
-            limits: { memory: 8Gi }
+            limits: { memory: 16Gi } # for the first training, which converts FlanT5-large
           volumeMounts:
             - { name: data, mountPath: /data }
             - { name: tmp, mountPath: /tmp }

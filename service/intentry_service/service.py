@@ -15,8 +15,13 @@ from intentry_service.settings import Settings
 
 settings = Settings.read()
 _MOST_WORKERS_BY_DEFAULT = 8
+# BentoML has no option for an image's default command, so that follows a RUN in its Containerfile.
+# Its own, `bentoml serve`, would check no setting, and in a container replace no dead process.
+_SET_UP = """install -d -o bentoml -g bentoml /data
+ENV INTENTRY_DATA_DIR=/data/intentry
+CMD ["intentry", "serve", "--host", "0.0.0.0"]"""
 # The bentofiles install the project from its own source, so that is copied in first.
-_IMAGE = bentoml.images.Image(lock_python_packages=False).build_include(".")
+_IMAGE = bentoml.images.Image(lock_python_packages=False).build_include(".").run(_SET_UP)
 
 
 class _Service(bentoml.Service[Any]):

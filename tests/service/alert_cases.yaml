@@ -1,6 +1,6 @@
 # For `promtool test rules`. Each alert is silent at first, and fires once its cause has lasted.
 rule_files: [rules.yaml]
-evaluation_interval: 1m
+evaluation_interval: 5m
 tests:
   - name: processes stop
     interval: 1m
@@ -9,11 +9,35 @@ tests:
       - { series: 'intentry_processes{kind="worker"}', values: 1x10 stale }
     promql_expr_test:
       - { expr: ALERTS, eval_time: 10m, exp_samples: [] }
-      - expr: &firing count by (alertname, bot, route, queue, kind) (ALERTS{alertstate="firing"})
+      - expr: &firing count by (alertname, namespace, bot, route, queue, kind) (ALERTS{alertstate="firing"})
         eval_time: 25m
         exp_samples:
           - { labels: '{alertname="IntentryDetectDown"}', value: 1 }
           - { labels: '{alertname="IntentryWorkerDown"}', value: 1 }
+
+  - name: nothing is scraped
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 15m
+        exp_samples:
+          - { labels: '{alertname="IntentryDetectDown"}', value: 1 }
+
+  - name: one install's health hides nothing of another's
+    interval: 1m
+    input_series:
+      - { series: 'intentry_processes{namespace="live",job="intentry",kind="detect"}', values: 2x30 }
+      - { series: 'intentry_processes{namespace="live",job="intentry",kind="worker"}', values: 1x30 }
+      - { series: 'intentry_model_info{namespace="live",job="intentry",bot="shop",version="a"}', values: 2x30 }
+      - { series: 'intentry_processes{namespace="test",job="intentry",kind="detect"}', values: 2x30 }
+      - { series: 'intentry_model_info{namespace="test",job="intentry",bot="shop",version="b"}', values: 2x30 }
+      - { series: 'up{namespace="no-key",job="intentry"}', values: 0x30 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 25m
+        exp_samples:
+          - { labels: '{alertname="IntentryWorkerDown", namespace="test"}', value: 1 }
+          - { labels: '{alertname="IntentryDetectDown", namespace="no-key"}', value: 1 }
+          - { labels: '{alertname="IntentryWorkerDown", namespace="no-key"}', value: 1 }
 
   - name: the service degrades
     interval: 1m
@@ -53,6 +77,11 @@ tests:
       - { series: 'intentry_results_total{bot="shop",status="known"}', values: 0+50x600 }
       - { series: 'intentry_results_total{bot="shop",status="out_of_scope"}', values: 0+2x120 290+50x480 }
       - { series: 'intentry_results_total{bot="bank",status="known"}', values: 0+5000x600 }
+      - { series: 'intentry_captured_messages_total{bot="shop"}', values: 0+50x120 6000x480 }
+      - { series: 'intentry_captured_dropped_total{bot="shop"}', values: 0+1x120 170+50x480 }
+      - { series: 'intentry_live_quality{bot="shop",measure="precision",bound="high"}', values: 0.9x120 0.8x480 }
+      - { series: 'intentry_live_quality{bot="bank",measure="precision",bound="high"}', values: 0.99x600 }
+      - { series: 'intentry_live_quality{bot="bank",measure="precision",bound="low"}', values: 0.6x600 }
       - { series: 'intentry_drift{bot="bank"}', values: 0.01x600 }
       - { series: 'intentry_drift{bot="shop"}', values: 0.05x120 0.4x480 }
     promql_expr_test:
@@ -62,19 +91,31 @@ tests:
         exp_samples:
           - { labels: '{alertname="IntentryManyUnhandled", bot="shop"}', value: 1 }
           - { labels: '{alertname="IntentryDrift", bot="shop"}', value: 1 }
+          - { labels: '{alertname="IntentryCaptureDropping", bot="shop"}', value: 1 }
+          - { labels: '{alertname="IntentryLivePrecisionLow", bot="shop"}', value: 1 }
 
-  - name: nobody reviews
+  - name: nobody reviews, updates or discovers
     interval: 5m
     input_series:
-      - { series: 'intentry_processes{kind="detect"}', values: 2x900 }
-      - { series: 'intentry_processes{kind="worker"}', values: 1x900 }
+      - { series: 'intentry_processes{kind="detect"}', values: 2x2400 }
+      - { series: 'intentry_processes{kind="worker"}', values: 1x2400 }
       - { series: 'intentry_review_backlog{bot="shop"}', values: 3 3 40x900 }
+      - { series: 'intentry_pending_changes{bot="shop"}', values: 0 0 2x900 }
+      - { series: 'intentry_model_created_timestamp_seconds{bot="shop"}', values: 1x2400 }
+      - { series: 'intentry_last_discovery_timestamp_seconds{bot="shop"}', values: 0x2400 }
+      - { series: 'intentry_model_created_timestamp_seconds{bot="young"}', values: 0x2000 1x400 }
+      - { series: 'intentry_last_discovery_timestamp_seconds{bot="young"}', values: 0x2400 }
     promql_expr_test:
       - { expr: *firing, eval_time: 2d, exp_samples: [] }
       - expr: *firing
         eval_time: 3d1h
         exp_samples:
           - { labels: '{alertname="IntentryReviewBacklog", bot="shop"}', value: 1 }
+          - { labels: '{alertname="IntentryChangesPending", bot="shop"}', value: 1 }
+      - expr: *firing
+        eval_time: 8d1h
+        exp_samples:
+          - { labels: '{alertname="IntentryDiscoveryOverdue", bot="shop"}', value: 1 }
 
   - name: time passes
     interval: 1m

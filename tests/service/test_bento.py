@@ -39,14 +39,17 @@ def test_the_containerfile_installs_the_project_and_runs_as_the_manifests_user(b
     places = [containerfile.index(step) for step in (*steps, "\nUSER bentoml")]
     assert places == sorted(places)
     assert "BENTOML_DO_NOT_TRACK=True" in containerfile
+    assert '\nCMD ["intentry", "serve", "--host", "0.0.0.0"]\n' in containerfile
+    assert "\nENV INTENTRY_DATA_DIR=/data/" in containerfile
     user = re.search(r"BENTO_USER_UID=(\d+)", containerfile)[1]
     assert f"runAsUser: {user}\n" in (ROOT / "k8s/base/serving.patch.yaml").read_text()
 
     requirements = bento / "env/python/requirements.txt"
-    assert f"intentry[{extra},train]" in requirements.read_text()
+    assert f"intentry[{extra},s3,train]" in requirements.read_text()
     install = [UV, "--directory", bento / "src", "pip", "install", "-r", requirements]
     install += ["--python", sys.executable, "--dry-run", "--no-deps", "--offline"]
-    planned = subprocess.run(install, capture_output=True, text=True)
+    constraints = {"UV_CONSTRAINT": re.search(r"ARG UV_CONSTRAINT=(\S+)", containerfile)[1]}
+    planned = subprocess.run(install, env=os.environ | constraints, capture_output=True, text=True)
     assert f"+ intentry @ {(bento / 'src').as_uri()}" in planned.stderr
 
 

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -76,7 +77,7 @@ def test_drift_is_near_zero_for_the_training_mix_and_high_for_another():
 def test_each_alert_fires_when_it_should(tmp_path):
     cases = Path(__file__).with_name("alert_cases.yaml")
     expected = set(re.findall(r'alertname="(\w+)"', cases.read_text()))
-    assert expected == {rule["alert"] for group in RULES["groups"] for rule in group["rules"]}
+    assert expected == set(re.findall(r"alert: (\w+)", yaml.dump(RULES)))
     (tmp_path / "rules.yaml").write_text(yaml.dump(RULES))
     shutil.copy(cases, tmp_path)
     command = [require("promtool", "prometheus"), "test", "rules", "alert_cases.yaml"]
@@ -117,15 +118,24 @@ def prometheus(server, tmp_path):
 
 
 def test_every_dashboard_and_alert_query_runs_on_a_real_prometheus(server, prometheus):
-    server.client.post("/detect", json={"text": "where is my order"})
+    def has_captured():
+        server.client.post("/detect", json={"text": "where is my order"})
+        return server.metric("intentry_captured_messages_total")
+
+    server.client.patch("/bots/default", json={"settings": {"capture": True}})
+    wait_for(has_captured, "a captured message")
+    server.client.patch("/bots/default", json={"settings": {"capture": None}})
     server.client.post("/detect", json={})
     job = server.client.post("/discover/jobs", content="where is my order\nhello\n").json()["id"]
     wait_for(lambda: server.client.get(f"/discover/jobs/{job}").json()["state"] == "done")
     wait_for(lambda: prometheus("intentry_last_discovery_timestamp_seconds > 0"), "a scrape")
-    wait_for(lambda: prometheus("rate(intentry_jobs_total[1m])"), "a second scrape")
+    for counter in ("jobs", "captured_dropped"):
+        wait_for(partial(prometheus, f"rate(intentry_{counter}_total[1m])"), "a second scrape")
 
     for query in (target["expr"] for panel in PANELS for target in panel.get("targets", ())):
-        assert prometheus(re.sub(r"\$__\w+", "5m", query).replace("$bot", ".*")), query
+        found = prometheus(re.sub(r"\$\w+", ".*", re.sub(r"\$__\w+", "5m", query)))
+        assert found or "intentry_live_intent_quality" in query, query  # that one needs labels
+        assert query.count("intentry_") == query.count('namespace=~"$namespace",job=~"$job"')
     for query in (rule["expr"] for group in RULES["groups"] for rule in group["rules"]):
         prometheus(query)
         for name in re.findall(r"intentry_\w+", query):

@@ -3,12 +3,12 @@ kind: Kustomization
 namespace: intentry
 resources:
   - ../../base
+components:
+  - ../../components/own-volume
+  # - ../../components/gateway
+  # - ../../components/object-store
+  # - ../../components/no-prometheus
 images:
   - name: intentry
     newName: registry.example.com/intentry
     newTag: 0.1.0
-configMapGenerator:
-  - name: intentry
-    behavior: merge
-    literals:
-      - INTENTRY_DEVICE=cpu

@@ -86,6 +86,8 @@ class Capture:
                 self._complaint = cause
             finally:
                 for bot, count in Counter(one.bot for one in some).items():
+                    for either in (metrics.CAPTURED, metrics.CAPTURE_DROPPED):
+                        either.labels(bot)  # an alert compares the two, so both must be there
                     counter.labels(bot).inc(count)
 
     async def _send_some(self, some: Sequence[_Captured]) -> None:

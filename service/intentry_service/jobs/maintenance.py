@@ -138,8 +138,7 @@ class Maintenance:
         runner = self._runner
         bot.catalogue.follow_base()
         latest = next(iter(runner.jobs.find(bot.name, "discover", ["done"], limit=1)), None)
-        if latest:
-            metrics.LAST_DISCOVERY.labels(bot.name).set(latest.ended or 0)
+        metrics.LAST_DISCOVERY.labels(bot.name).set((latest.ended or 0) if latest else 0)
         # An earlier run's open candidates come back in the latest, if they still matter.
         backlog = bot.runs.undecided().get(latest.id, 0) if latest else 0
         metrics.REVIEW_BACKLOG.labels(bot.name).set(backlog)

@@ -35,13 +35,17 @@ _SECONDS_BETWEEN_DRIFTS = 5
 
 
 class FrontProcess:
-    not_found = "This replica serves only /detect and Rasa's API. Send other routes to a worker."
+    not_found = (
+        "This replica serves only /detect and Rasa's API. Send other routes to a worker, or set "
+        "INTENTRY_WORKER_URL."
+    )
 
     def __init__(self, settings: Settings, worker_url: str | None) -> None:
-        self.forwarder: ASGIApp | None = Forwarder(worker_url) if worker_url else None
-        self._settings = settings
         worker_url = worker_url or settings.worker_url
-        send = Forwarder(worker_url).hand_over if worker_url else _no_worker
+        forwarder = Forwarder(worker_url) if worker_url else None
+        self.forwarder: ASGIApp | None = forwarder
+        self._settings = settings
+        send = forwarder.hand_over if forwarder else _no_worker
         self._capture = Capture(Storage(settings.storage), send)
         self._device = encoder_device(settings.device)
         self._batcher = Batcher(settings.max_queued_texts, self._device)
