@@ -60,6 +60,17 @@ def test_each_refused_log_stays_with_the_control_that_reads_it(tab, uploads, tmp
     assert texts_read(uploads, "columns.csv") == texts_read(uploads, "windows.csv") == set(SAID)
 
 
+def test_every_dropped_file_is_taken(tab, uploads):
+    drop = """
+    const dataTransfer = new DataTransfer();
+    for (const name of ["one.csv", "two.csv"]) dataTransfer.items.add(new File([], name));
+    arguments[0].dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+    """
+    tab.driver.execute_script(drop, tab.find(".drop-zone"))
+    tab.see(".ended", "two.csv failed")
+    tab.see(".ended", "one.csv failed")
+
+
 def test_a_cancelled_job_and_a_deleted_run_say_so(tab, uploads, tmp_path):
     long = tmp_path / "long.txt"
     long.write_text("".join(f"where is parcel {n} of mine\n" for n in range(20_000)))

@@ -1,6 +1,6 @@
 // The service words its errors for programs and the command line. This puts them in the page's terms.
 
-const FOR_PROGRAMS = /\b(?:GET|POST|PATCH|DELETE) \/|\s--[a-z]|\bcurl |\/docs\.json|`|\{"/;
+const FOR_PROGRAMS = /\b(?:GET|POST|PATCH|DELETE) \/|\s--[a-z]|\bcurl |\/docs\.json|`intentry |\{"/;
 const BAD_FIELD = /(?:^|(?<=; ))(?:\w+\.)*(\w+): (?:String|Input|List|Value) should/g;
 
 /** Without the clause that says what to type, since the page has a control for that. */

@@ -5,6 +5,7 @@ import { blank, button, h, linkButton } from "../parts/dom.js";
 import { counted, when } from "../parts/format.js";
 import { DOWN, UP, useKeys } from "../parts/keys.js";
 import { focusedRow, leaveRows, moveFocus, neighbour, useMarks } from "../parts/rows.js";
+import { plainly } from "../parts/wording.js";
 import { link, stay, withQuery } from "../session/address.js";
 import { download } from "../session/api.js";
 import { change, undoChosen } from "../session/changes.js";
@@ -123,5 +124,12 @@ function OpenRun({ bot, id, path, run, query, summary, chosenId }) {
     subtitle: summary && when(summary.created),
     tools,
   };
-  return runLayout({ run, chosenId, choose, detail, controls, ...heading });
+  return runLayout({
+    run: { ...run, notes: run.notes.map(plainly) },
+    chosenId,
+    choose,
+    detail,
+    controls,
+    ...heading,
+  });
 }

@@ -35,6 +35,10 @@ export function Start({ bot }) {
   const examples = sum(bot.intents.map((one) => one.examples));
   const isBuilding =
     [...discoveries, ...trainings].some(isActive) || [...uploads].some(({ error }) => !error);
+  if (isBuilding) {
+    const about = "Its first model is being trained. That goes on if you leave this screen.";
+    return h("div.narrow.stack", heading(`Set up ${botName}`, about), progress);
+  }
   // A log's job trains the first model, from the log and from the examples that there are.
   const build = () => {
     if (!logs.length) return train({ promote: true });
@@ -53,6 +57,7 @@ export function Start({ bot }) {
       `Set up ${botName}`,
       "Give it an export of your bot, a log of what people wrote, or both.",
     ),
+    progress,
     h(
       "div.pair",
       h(
@@ -88,11 +93,10 @@ export function Start({ bot }) {
       "div.row.wrap",
       button("Build and serve a model", build, {
         kind: "primary",
-        disabled: isBuilding || !(examples || logs.length),
+        disabled: !(examples || logs.length),
       }),
       linkButton("Or write the intents yourself", link("intents"), "quiet"),
     ),
-    progress,
   );
 }
 
@@ -100,7 +104,7 @@ function served(run) {
   const key = account.key ? " -H 'Authorization: Bearer CLIENT_KEY'" : "";
   return h(
     "section.card.padded.stack.served",
-    h("h1", `${botName} is being served`),
+    h("h1", `The bot ${botName} is being served`),
     h("p", "Your chatbot can ask it for the intent of a message:"),
     h("pre", `curl ${location.origin}${botRoot(botName)}/detect${key} -d '{"text": "hello"}'`),
     h(

@@ -111,27 +111,31 @@ function Answer({ bot, result }) {
       stands && outcome,
       h(
         "div.row.wrap",
-        button("Right", confirm, { key: "A", disabled: !stillExists }),
+        button(intent ? "Right" : "Right: out of scope", confirm, {
+          key: "A",
+          disabled: !stillExists,
+        }),
         button("Wrong: choose the intent…", correct, { key: "M" }),
         intent && button("Out of scope", () => teach(null), { key: "O" }),
       ),
     ),
-    h(
-      "div.pair.evidence",
+    ranking.length > 0 &&
       h(
-        "section.card.panel",
-        h("header", h("h3", "Nearest examples")),
+        "div.pair.evidence",
         h(
-          "ul",
-          result.examples?.map((example) => nearExample(bot, example)),
+          "section.card.panel",
+          h("header", h("h3", "Nearest examples")),
+          h(
+            "ul",
+            result.examples?.map((example) => nearExample(bot, example)),
+          ),
+        ),
+        h(
+          "section.card.panel",
+          h("header", h("h3", "Likeliest intents")),
+          h("ul", ranking.map(rankedIntent)),
         ),
       ),
-      h(
-        "section.card.panel",
-        h("header", h("h3", "Likeliest intents")),
-        h("ul", ranking.map(rankedIntent)),
-      ),
-    ),
     h("p.soft.small", `Answered by the model ${result.model}.`),
   ];
 }
