@@ -202,3 +202,19 @@ def test_a_conversation_and_a_text_are_erased(tab, server, live):
     tab.click("Erase")
     tab.see("main h2", "No message matches")
     assert not captured(live, "Quentin") and not captured(live, "Zanzibar")
+
+
+def test_an_update_that_does_worse_is_held_back_and_says_why(tab, server, run):
+    for intent in ("track_order", "return_item", "shipping_cost", "reset_password"):
+        found = ok(server.client.get("/examples", params={"intent": intent}))["examples"]
+        ok(server.client.delete("/examples", params={"id": [one["id"] for one in found[1:]]}))
+    earlier = ok(server.client.get("/models"))["current"]
+    tab.sign_in(f"{server.url}/#/history")
+    tab.click("Update model")
+    tab.click("See why")
+    tab.see(".comparison[open]", "Lost: ")
+    tab.click("Promote anyway")
+    tab.see("dialog", "It did worse")
+    tab.press(Keys.ENTER)
+    tab.miss("dialog")
+    assert ok(server.client.get("/models"))["current"] == earlier

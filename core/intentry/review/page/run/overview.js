@@ -42,10 +42,11 @@ export function overview(run, { title, subtitle, tools }) {
           `span.row.${tone}`,
           h("span.dot"),
           h("strong", `${percent(coverage[field], coverage.rows)} ${label}`),
-          h("span.soft", field === "out_of_scope" ? reasons : number(coverage[field])),
+          field === "out_of_scope"
+            ? h("span.soft.clip.grow", { title: reasons }, reasons)
+            : h("span.soft", number(coverage[field])),
         ),
       ),
-      h("span.grow"),
       learnt.length > 0 &&
         h("strong.good.toned", `Decisions so far recover ${counted(recovered, "message")}`),
     ),

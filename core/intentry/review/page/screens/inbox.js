@@ -172,7 +172,7 @@ function itemCard(item, alternatives, actions) {
     ),
     h("p.soft", answered),
     h(
-      "div.stack.tight",
+      "div.stack.tight.answers",
       item.has_guess && option(intentName(item.guess), source, "A", actions.confirm, "primary"),
       alternatives.map(({ intent, confidence }, at) =>
         option(intent, percent(confidence), `${at + 1}`, () => actions.alternative(at + 1)),
