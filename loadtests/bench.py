@@ -57,7 +57,7 @@ class Bench:
         )
         self._sent = 0
 
-    def wrk(self, connections: int, seconds: int, batch: int = 1) -> Figures:
+    def wrk(self, connections: int, seconds: int, batch: int = 1, settle: bool = True) -> Figures:
         """Each connection sends a request as soon as its last is answered."""
         file = self.server.folder / "texts.jsonl"
         file.write_text("".join(json.dumps(text) + "\n" for text in self.texts))
@@ -70,7 +70,8 @@ class Bench:
         output = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
         figures = json.loads(output.splitlines()[-1])
         self._sent = figures.pop("sent")
-        self.server.wait_until_idle()
+        if settle:
+            self.server.wait_until_idle()
         return Figures(**figures)
 
     def offer(self, rate: float, seconds: int, batch: int = 1) -> Offered:

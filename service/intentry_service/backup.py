@@ -259,7 +259,7 @@ def _checksum_lines(folder: Path) -> Iterator[str]:
 
 
 def _in_folder(data_dir: Path, storage: Path) -> Settings:
-    return Settings(
+    return Settings.read(
         role="all", data_dir=data_dir, storage_url=str(storage.absolute()), database_url=None
     )
 
