@@ -18,7 +18,7 @@ from intentry_service.bots.registry import Registry
 from intentry_service.settings import Settings
 from intentry_service.store import tables
 from intentry_service.store.database import SQLITE_FILE, Database
-from support.loop import DEMO_LOG, decide, finished_run, job, ok, retrained, view
+from support.loop import DEMO_LOG, decide, finished_run, job, ok, refusal, retrained, view
 from support.server import Server
 
 ROUTES = ["/bots", "/intents", "/examples?limit=1000", "/changes", "/runs", "/models"]
@@ -79,6 +79,9 @@ def test_a_backup_goes_to_postgres_and_s3_and_back(used, small_bundle_path, post
         assert "when the backup was made" in job(server, used.unended, "models")["error"]
         backups.back_up(settings, tmp_path / "again")
         assert doctor.database(settings).status == "ok"
+        with s3.down():
+            for route in (f"/runs/{used.run}/clusters.json", "/models", "/bots"):
+                assert refusal(server.client.get(route)) == (503, "storage_unavailable")
         server.client.delete(f"/runs/{used.run}?forget=true").raise_for_status()
 
     done = intentry("restore", tmp_path / "again", "--data-dir", tmp_path / "last")
