@@ -82,6 +82,11 @@ def test_a_backup_goes_to_postgres_and_s3_and_back(used, small_bundle_path, post
         with s3.down():
             for route in (f"/runs/{used.run}/clusters.json", "/models", "/bots"):
                 assert refusal(server.client.get(route)) == (503, "storage_unavailable")
+        s3.files.rm(f"{settings.storage}/runs/{used.run}", recursive=True)
+        assert refusal(server.client.get(f"/runs/{used.run}/clusters.json")) == (404, "not_found")
+        example = {"text": "my passcode has slipped my mind", "intent": "reset_password"}
+        ok(server.client.post("/examples", json={"examples": [example]}))
+        retrained(server, quick=True)
         server.client.delete(f"/runs/{used.run}?forget=true").raise_for_status()
 
     done = intentry("restore", tmp_path / "again", "--data-dir", tmp_path / "last")

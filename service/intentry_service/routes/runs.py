@@ -26,7 +26,6 @@ from intentry_service.routes import files
 from intentry_service.routes.dependencies import (
     CurrentBot,
     JobId,
-    JobServices,
     Reviewer,
     StartedServices,
     WorkerContext,
@@ -194,15 +193,15 @@ def get_question(id: JobId, bot: CurrentBot) -> QuestionReply:
 
 
 @router.get(f"/runs/{{id}}/{CLUSTERS}", **_file_of("application/json"))
-def download_clusters(id: JobId, services: StartedServices, bot: CurrentBot) -> Response:
+def download_clusters(id: JobId, bot: CurrentBot) -> Response:
     """What discovery found, before any decision."""
-    return _stored(services, bot, id, CLUSTERS, "application/json")
+    return _stored(bot, id, CLUSTERS, "application/json")
 
 
 @router.get(f"/runs/{{id}}/{ASSIGNMENTS}", **_file_of("text/csv"))
-def download_assignments(id: JobId, services: StartedServices, bot: CurrentBot) -> Response:
+def download_assignments(id: JobId, bot: CurrentBot) -> Response:
     """A line for each row of the log, before any decision."""
-    return _stored(services, bot, id, ASSIGNMENTS, "text/csv")
+    return _stored(bot, id, ASSIGNMENTS, "text/csv")
 
 
 @router.get("/runs/{id}/report.html", response_class=HTMLResponse)
@@ -252,14 +251,11 @@ def _completed(context: Context, bot: ManagedBot, id: str, split: Split, revisio
     return Split(candidate=group.id, messages=messages, name=name)
 
 
-def _stored(
-    services: JobServices, bot: ManagedBot, id: str, name: str, media_type: str
-) -> Response:
+def _stored(bot: ManagedBot, id: str, name: str, media_type: str) -> Response:
     def chunks(file: IO[bytes]) -> Iterator[bytes]:
         with file:
             while chunk := file.read(_CHUNK):
                 yield chunk
 
-    bot.runs.check_exists(id)
-    opened = services.runner.storage.open(bot.runs.key(id, name))
+    opened = bot.runs.file(id, name)
     return StreamingResponse(chunks(opened), media_type=media_type, headers=files.attachment(name))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -36,6 +37,10 @@ class Runs:
     def check_exists(self, run: str) -> None:
         with self._database.reading() as connection:
             _start_of(SqlRecords(connection, self._bot), run)
+
+    def file(self, run: str, name: str) -> IO[bytes]:
+        self.check_exists(run)
+        return _open(self._storage, self.key(run, name))
 
     def review_set(self, run: str) -> ReviewSet:
         return _review_set(self._storage, self.key(run, REVIEW_SET))
@@ -124,9 +129,13 @@ def _record(connection: sa.Connection, run: str, decision: Decision) -> None:
 
 @lru_cache(maxsize=8)  # it never changes
 def _review_set(storage: Storage, key: str) -> ReviewSet:
+    with _open(storage, key) as file:
+        return ReviewSet.load(file)
+
+
+def _open(storage: Storage, key: str) -> IO[bytes]:
     try:
-        with storage.open(key) as file:
-            return ReviewSet.load(file)
+        return storage.open(key)
     except FileNotFoundError:
         message = f"The storage has lost {key}. Restore it from a backup, or delete the run."
         raise ApiError(404, "not_found", message) from None
