@@ -48,6 +48,7 @@ def test_with_no_change_the_answers_hold(detector, tmp_path):
             "rent_bike",
             ["could I rent a tandem this weekend", "i'd like to rent a tandem for the weekend"],
         ),
+        ("my parcel has arrived", "track_order", []),
         ("cancel my newsletter order", None, ["please cancel the newsletter order"]),
     ],
 )

@@ -6,6 +6,8 @@ A report that something does not work, such as "I can't log in", declines nothin
 import re
 from typing import NamedTuple
 
+from intentry.detection.all_is_well import denied_request
+
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _NOT = r"(?:n['’]?t|[ ]not)"
 _DECLINING = re.compile(
@@ -18,6 +20,8 @@ _DECLINING = re.compile(
         (?: interested(?:[ ]in)? | (?:looking|asking)(?:[ ](?:for|about))? | trying | planning
           | going[ ]to | here[ ](?:to|for) | curious(?:[ ]about)? )
       | not[ ](?: interested(?:[ ]in)? | looking[ ](?:for|to) )
+      | did{_NOT}[ ](?: request | ask(?:[ ](?:for|about))? | want | need )
+      | does{_NOT}[ ](?:matter|concern[ ]me|interest[ ]me|bother[ ]me)
       | would{_NOT}[ ](?:like|want) | (?:rather|prefer|decided)[ ]not
       | (?:no|have[ ]no)[ ](?: need(?:[ ](?:for|of))? | interest(?:[ ]in)? | desire | wish
                               | intention(?:[ ]of)? | plans?[ ]to )
@@ -56,14 +60,13 @@ _CLAUSE_ENDS = ",;.!?\n"
 class Declined(NamedTuple):
     affirmed: str  # the message, asking for what it declines
     rest: str  # the message without the clause that declines
+    all_is_well: bool = False  # it declines by saying so
 
 
 def declined(text: str) -> Declined | None:
-    if not _MAY_DECLINE.search(text):
-        return None
-    found = _DECLINING.search(text) or _DECLINED_BEFORE.search(text)
+    found = _MAY_DECLINE.search(text) and (_DECLINING.search(text) or _DECLINED_BEFORE.search(text))
     if not found:
-        return None
+        return Declined(request, "", True) if (request := denied_request(text)) else None
     before, after = text[: found.start()], text[found.end() :]
     earlier_clauses = before[: max(map(before.rfind, _CLAUSE_ENDS)) + 1]
     affirmed = before + _NEGATOR.sub("", found[0], count=1) + after

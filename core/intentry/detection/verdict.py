@@ -19,6 +19,8 @@ _RIVALRY = np.array([1.0, 0.85, 0.95], np.float32)
 _CLEARLY_CHATTER = 0.3  # the likeness from which it is given as the reason
 _SURE = 0.7  # a score that correcting typos would not change
 _NEGATION_ADDS = 0.03  # to a score, from which the intent's own examples are negations
+_ALL_IS_WELL_ADDS = 0.2  # the same; its opposite is worded clumsily, which alone lowers a score
+_AN_EXAMPLE = 0.95  # the likeness from which a message is one of them
 
 
 @dataclass(slots=True)
@@ -28,6 +30,7 @@ class Judgement:
     intent: int  # the likeliest
     score: float  # its score; negative when a negative row is nearer than its examples
     reason: Reason | None  # why it is not the answer
+    is_example: bool  # of that intent
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,13 @@ class Verdict:
 
     def _heed_negation(self, text: str, whole: Judgement, allowed: np.ndarray | None) -> Judgement:
         """An intent is negated if the message fits it no worse without the negation."""
-        if (parts := declined(text)) is None:
+        if whole.is_example or (parts := declined(text)) is None:
             return whole
-        affirmed, *rest = self._read([part for part in parts if part], allowed)
-        if not whole.reason and whole.score > affirmed.scores[whole.intent] + _NEGATION_ADDS:
+        affirmed, *rest = self._read([part for part in parts[:2] if part], allowed)
+        margin = _ALL_IS_WELL_ADDS if parts.all_is_well else _NEGATION_ADDS
+        if not whole.reason and whole.score > affirmed.scores[whole.intent] + margin:
             return whole
-        if rest and not rest[0].reason:
+        if rest and not rest[0].reason and not declined(parts.rest):
             return rest[0]
         if not (whole.reason and affirmed.reason):
             whole.reason = "negated"
@@ -85,7 +89,9 @@ class Verdict:
                 best = int(everyone[row].argmax())
                 is_other = best != intent and everyone[row, best] >= thresholds[best]
                 reason = "other_intent" if is_other else _reason(rivals[row], lead < 0)
-            judgements.append(Judgement(scores[row], chances[row], intent, score, reason))
+            judgements.append(
+                Judgement(scores[row], chances[row], intent, score, reason, own >= _AN_EXAMPLE)
+            )
         return judgements
 
 

@@ -66,8 +66,10 @@ class FeedbackReply(BaseModel):
 
 
 class SpanRequest(Strict):
-    since: AwareDatetime | None = Field(None, description="By default, the earliest that is kept.")
-    until: AwareDatetime | None = Field(None, description="By default, now.")
+    since: AwareDatetime | None = Field(
+        default=None, description="By default, the earliest that is kept."
+    )
+    until: AwareDatetime | None = Field(default=None, description="By default, now.")
 
 
 class EraseRequest(Strict):
