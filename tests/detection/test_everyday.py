@@ -50,6 +50,8 @@ def test_a_negated_request_loses_its_intent_and_a_complaint_keeps_it(shop):
         "I paid, and my card wasn't declined": None,
         "I already know when you open": None,
         "My parcel has arrived. How do I send it back?": "return_item",
+        "My order was cancelled unexpectedly": None,
+        "my payment was declined, what happened?": "payment_failed",
         "the lamp arrived broken": "report_damaged_item",
         "may I know when you open": "opening_hours",
         "I can't log in": "reset_password",

@@ -49,7 +49,7 @@ def test_a_message_with_nothing_else_stays_whole(text):
     ],
 )
 def test_a_declined_request_is_parted_from_the_rest(text, affirmed, rest):
-    assert declined(text) == (affirmed, rest, False)
+    assert declined(text)[:2] == (affirmed, rest)
 
 
 @pytest.mark.parametrize(

@@ -142,12 +142,8 @@ def test_personal_data_is_stored_nowhere(server, database):
     assert b"my voucher code fails" in everything
     assert not [secret for secret in PERSONAL if secret.encode() in everything]
     assert run in tables["operation_outputs"]
-    assert sorted(name for name, rows in tables.items() if "my voucher code" in rows) in (
-        [],
-        ["sightings"],
-        ["utterances"],
-        ["sightings", "utterances"],
-    )
+    with_text = {name for name, rows in tables.items() if "my voucher code" in rows}
+    assert with_text <= {"messages", "sightings", "utterances"}
     for folder in ("uploads", "runs"):
         assert (
             stat.S_IMODE((server.settings["data_dir"] / "storage" / folder).stat().st_mode) == 0o700

@@ -8,8 +8,8 @@ import re
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _AUXILIARY = r"(?:is|are|was|were|am|do|does|did|have|has|had)"
 _NOT = rf"(?:(?:\b{_AUXILIARY}|\bwo|\bwill|'(?:m|ve|s|re))(?:n'?t|[ ]not|[ ]no[ ]longer)|never)"
-_SMALL_WORDS = r"""(?:[ ](?: been | being | be | get | got | getting | an? | any | the | my
-    | see | seen | seeing | noticed? | have | had | incur(?:red)? | experienced? | make | made ))*"""
+_SMALL_WORDS = r"""(?:[ ](?: been | being | be | get | got | getting | an? | any | the | my | see
+    | seen | seeing | noticed? | have | had | incur(?:red)? | experienced? | make | made ))*"""
 _MISHAP = r"""(?:
     los[et] | misplaced? | forg[eo]t(?:ten)? | stolen? | broken? | damaged | faulty | missing
   | declined? | denied | rejected | refused | fail(?:ed|ing)? | blocked | locked | frozen | stuck
@@ -95,6 +95,10 @@ def denied_request(text: str) -> str | None:
         elif _ASKS_OR_OBJECTS.search(clause) or _TROUBLE.search(clause):
             return None
     return ", ".join([*earlier, request])
+
+
+def tells_of_trouble(text: str) -> bool:
+    return bool(_TROUBLE.search(text))
 
 
 def _denied_by(clause: str) -> str | None:

@@ -18,8 +18,6 @@ from intentry.vectors import Floats
 _RIVALRY = np.array([1.0, 0.85, 0.95], np.float32)
 _CLEARLY_CHATTER = 0.3  # the likeness from which it is given as the reason
 _SURE = 0.7  # a score that correcting typos would not change
-_NEGATION_ADDS = 0.03  # to a score, from which the intent's own examples are negations
-_ALL_IS_WELL_ADDS = 0.2  # the same; its opposite is worded clumsily, which alone lowers a score
 _AN_EXAMPLE = 0.95  # the likeness from which a message is one of them
 
 
@@ -57,9 +55,10 @@ class Verdict:
         """An intent is negated if the message fits it no worse without the negation."""
         if whole.is_example or (parts := declined(text)) is None:
             return whole
-        affirmed, *rest = self._read([part for part in parts[:2] if part], allowed)
-        margin = _ALL_IS_WELL_ADDS if parts.all_is_well else _NEGATION_ADDS
-        if not whole.reason and whole.score > affirmed.scores[whole.intent] + margin:
+        affirmed, *rest = self._read(
+            [part for part in (parts.affirmed, parts.rest) if part], allowed
+        )
+        if not whole.reason and whole.score > affirmed.scores[whole.intent] + parts.margin:
             return whole
         if rest and not rest[0].reason and not declined(parts.rest):
             return rest[0]
