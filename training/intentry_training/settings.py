@@ -34,7 +34,8 @@ class TrainSettings:
         earlier = previous.manifest.settings if previous else {}
         kept = {name: earlier[name] for name in earlier.keys() - {"clusters", "device"}}
         patterns = overlaid(kept.get("mask_patterns", {}), given.get("mask_patterns", {}))
-        return cls(**kept | given | {"mask_patterns": patterns})
+        values: dict[str, Any] = kept | given | {"mask_patterns": patterns}
+        return cls(**values)
 
     def __post_init__(self) -> None:
         if self.recipe not in get_args(RecipeName):

@@ -17,7 +17,7 @@ _ZERO = 128  # the fast product takes its left side unsigned
 
 def likeness_to(landmarks: np.ndarray) -> Callable[[Floats], Floats]:
     """`likeness(rows, landmarks)` as a function of the rows."""
-    constants = {
+    constants: dict[str, np.ndarray] = {
         "shift": np.array(_ZERO, np.float32),
         "zero": np.array(_ZERO, np.uint8),
         "landmarks": landmarks.clip(-LARGEST, LARGEST).T,

@@ -42,7 +42,7 @@ class Fillers:
         """The log of what is left, and the place there of each of `log.texts`."""
         places: dict[str, int] = {}
         rests = map(self.dropped_from, log.texts)
-        place_of = np.fromiter((places.setdefault(one, len(places)) for one in rests), np.int32)
+        place_of = np.fromiter((places.setdefault(one, len(places)) for one in rests), np.int64)
         rows = log.rows.copy()
         rows["message"] = place_of[rows["message"]]
         return Log(list(places), rows, log.bot_intents), place_of

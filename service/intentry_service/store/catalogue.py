@@ -219,4 +219,5 @@ def _as_dict(item: Any) -> dict[str, Any]:
 
 
 def _utterance(row: dict[str, Any]) -> Utterance:
-    return Utterance(**row | {"annotations": tables.load_annotations(row["annotations"])})
+    values: dict[str, Any] = row | {"annotations": tables.load_annotations(row["annotations"])}
+    return Utterance(**values)
