@@ -2,12 +2,15 @@
 
 import ctypes
 import os
+import sys
+from pathlib import Path
 from typing import Literal
 
 from intentry.errors import SetupError
 
 Device = Literal["cpu", "cuda"]
 DeviceChoice = Literal["auto", "cpu", "cuda"]
+_CUBLAS = "libcublas.so.12"
 
 
 def choose_device(choice: DeviceChoice, *, cuda_found: bool, library: str) -> Device:
@@ -31,6 +34,12 @@ def can_load(library: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def load_cublas() -> bool:
+    """CTranslate2 opens cuBLAS 12 by its bare name, which finds pip's only once that is loaded."""
+    copies = (Path(folder, "nvidia", "cublas", "lib", _CUBLAS) for folder in sys.path)
+    return any(can_load(str(one)) for one in copies if one.exists()) or can_load(_CUBLAS)
 
 
 def usable_cores() -> int:

@@ -12,7 +12,7 @@ from scipy.special import log_softmax
 from tokenizers import Tokenizer
 
 from intentry.detection.bundle import TOKENIZER
-from intentry.devices import DeviceChoice, can_load, choose_device, usable_cores
+from intentry.devices import DeviceChoice, choose_device, load_cublas, usable_cores
 
 MAX_PROMPT_TOKENS = 512
 _NAME_TOKENS = 10
@@ -33,7 +33,7 @@ class Generator:
         self, folder: Path, device: DeviceChoice = "auto", threads: int | None = None
     ) -> None:
         # Its one wheel sees a GPU whether or not the library that it computes with is installed.
-        cuda_found = ctranslate2.get_cuda_device_count() > 0 and can_load("libcublas.so.12")
+        cuda_found = ctranslate2.get_cuda_device_count() > 0 and load_cublas()
         self.device = choose_device(device, cuda_found=cuda_found, library="CTranslate2")
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.enable_truncation(MAX_PROMPT_TOKENS, direction="left")  # keeps the query
