@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PIP ?= python -m pip
 BIN := .venv/bin
 INSTALLED := .venv/installed
 GPU_VENV := $(if $(shell command -v nvidia-smi),.venv-gpu,.venv)
@@ -43,5 +44,5 @@ $(INSTALLED): EXTRA := cpu
 .venv-gpu/installed: EXTRA := gpu
 $(INSTALLED) .venv-gpu/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --constraint constraints.txt --editable ".[$(EXTRA),train,dev]"
+	$(@D)/bin/$(PIP) install --constraint constraints.txt --editable ".[$(EXTRA),train,dev]"
 	touch $@

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from support.loop import retrain_quickly
 from support.programs import S3, Postgres
 
 DEMO = Path(str(files("intentry_cli") / "demo_data"))
@@ -33,6 +34,7 @@ def _trained(name, tmp_path_factory, *, with_logs, namer):
 
             logs = read_logs(DEMO / "logs.csv") if with_logs else None
             train(list(read_examples(DEMO / "examples.csv")), logs, out, TrainSettings(namer=namer))
+            retrain_quickly(out)
     return out
 
 

@@ -103,7 +103,7 @@ def test_a_bot_starts_from_an_export_or_from_a_log(tmp_path):
         export = DEMO_LOG.with_name("examples.csv").read_bytes().splitlines(keepends=True)
         made = {
             "models": server.client.post(
-                "/bots?name=models&namer=none", content=b"".join(export[:46])
+                "/bots?name=models&namer=none&calibration_folds=1", content=b"".join(export[:46])
             ),
             "discover": server.client.post(
                 "/bots?name=discover&namer=none&contains=log", content=DEMO_LOG.read_bytes()

@@ -41,6 +41,7 @@ def test_train_then_detect(tmp_path, messages):
         model,
         "--namer",
         "none",
+        "--calibration-folds=1",
     )
     assert trained.returncode == 0, trained.stderr
     assert "too little data" in trained.stderr

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,7 +32,8 @@ def test_a_known_message_gets_its_intent_and_a_ranking(detector):
         (" \n\t", "empty"),
         ("🙂", "unreadable"),
         ("qzxv wkrt", "unfamiliar"),
-        ("what is the capital of Peru", "unfamiliar"),
+        ("my tomato plants have yellow leaves", "unfamiliar"),
+        ("thanks a lot", "chatter"),
     ],
 )
 def test_out_of_scope_comes_with_a_reason(detector, text, reason):
@@ -45,7 +48,7 @@ def test_a_huge_text_is_read_in_part_and_says_so(detector):
 
 def test_personal_data_does_not_reach_the_encoder(detector):
     one, other = detector.detect(["my email is ann@example.com", "my email is bo.b@example.org"])
-    assert one == other
+    assert replace(one, entities=[]) == replace(other, entities=[])
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

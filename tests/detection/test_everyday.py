@@ -11,6 +11,7 @@ from intentry.detection.detector import Detector
 from intentry.errors import InputError
 from intentry_training.api import train
 
+QUICKLY = {"namer": None, "calibration_folds": 1}
 SAMPLES = Path(__file__).parent / "samples"
 SIGNATURE = (
     "\n\nKind regards,\nJo Bloggs\nSenior Buyer | Acme Ltd\nTel: 020 7946 0123\n\n"
@@ -139,7 +140,7 @@ def test_an_explanation_gives_the_nearest_examples(shop):
 @pytest.fixture(scope="module")
 def bike_shops(tmp_path_factory):
     names = ["bike_shop.csv", "bike_shop_lopsided.csv"]
-    return {n: train(SAMPLES / n, tmp_path_factory.mktemp("bikes"), namer=None) for n in names}
+    return {n: train(SAMPLES / n, tmp_path_factory.mktemp("bikes"), **QUICKLY) for n in names}
 
 
 def test_a_bots_own_small_talk_wins(bike_shops):
@@ -175,8 +176,8 @@ def test_a_log_does_not_teach_its_own_subjects_as_an_intent(tmp_path):
     examples = list(intentry.read_examples(SAMPLES / "bike_shop.csv"))[66:126]
     known = len({one.intent for one in examples})
     # With no cluster of their own, training has to draw them toward a known intent.
-    model = train(examples, tmp_path / "model", logs=strays, clusters=known, namer=None)
-    alone = train(examples, tmp_path / "alone", namer=None)
+    model = train(examples, tmp_path / "model", logs=strays, clusters=known, **QUICKLY)
+    alone = train(examples, tmp_path / "alone", **QUICKLY)
     rejected = [text for text, intent in intents(alone, strays).items() if intent is None]
     assert len(rejected) > 15
     assert intents(model, rejected) == dict.fromkeys(rejected)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from intentry.detection.calibration import Outcomes, calibrate, confidences
+from intentry.detection.calibration import Outcomes, calibrate, confidences, corrected
 from intentry.detection.features import features
 from intentry.detection.head import Regression
 from intentry.vectors import unit
@@ -27,7 +27,7 @@ def outcomes(rng, means, sizes):
 
 def test_the_reject_share_holds_for_each_intent_beside_a_huge_one():
     rng, means = np.random.default_rng(0), [0.95, 0.8, 0.8, 0.6]
-    thresholds = calibrate(outcomes(rng, means, [4000, 80, 80, 80]), None, 4, 0.1, 1).thresholds
+    thresholds = calibrate(outcomes(rng, means, [4000, 80, 80, 80]), 4, 0.1, 1).thresholds
     new = outcomes(rng, means, 2000)
     rejected = np.bincount(new.labels, new.scores < np.array(thresholds)[new.labels]) / 2000
     assert rejected.max() < 0.17
@@ -38,8 +38,8 @@ def test_live_rows_move_the_threshold_and_the_confidence():
     rng = np.random.default_rng(0)
     examples, scores = outcomes(rng, [0.6], 50), rng.uniform(0.2, 0.9, 300).astype(np.float32)
     labels = np.where(rng.random(300) < 1 / (1 + np.exp(-12 * (scores - 0.55))), 0, -1)
-    before = calibrate(examples, None, 1, None, 1)
-    after = calibrate(examples, Outcomes(labels, np.zeros(300, int), scores), 1, None, 1)
+    before = calibrate(examples, 1, None, 1)
+    after = corrected(before, Outcomes(labels, np.zeros(300, int), scores), None)
     assert before.threshold < 0.5 < after.threshold < 0.6
     answered = scores >= after.threshold
     stated = confidences(scores[answered, None], after).mean()

@@ -31,7 +31,12 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("assistant")
     packed = Path(shutil.make_archive(folder / "assistant", "zip", ASSISTANT))
     with Server(None, folder) as server:
-        query = {"name": "shop", "namer": "none", "mask": "policy=POL-[0-9]+"}
+        query = {
+            "name": "shop",
+            "namer": "none",
+            "calibration_folds": 1,
+            "mask": "policy=POL-[0-9]+",
+        }
         made = ok(server.client.post("/bots", params=query, content=packed.read_bytes()))
         with loop.for_bot(server, "shop") as shop:
             job = loop.ended(shop, made["job"]["id"], "models")

@@ -43,11 +43,13 @@ def test_evaluate_a_model_as_a_gate(small_bundle_path, tmp_path, bar, status):
     assert not any((tmp_path / n).stat().st_mode & 0o77 for n in ("report.html", "evaluation.json"))
 
 
-def test_cross_validation_reports_an_intent_with_one_example_as_not_evaluated(tmp_path):
+def test_cross_validation_reports_an_intent_with_one_example_as_not_evaluated(
+    small_bundle_path, tmp_path
+):
     demo = read_examples(str(files("intentry_cli") / "demo_data" / "examples.csv"))
     rows = [one for one in demo if one.intent in ("opening_hours", "reset_password")]
     labelled = saved(tmp_path / "bot.csv", [*rows, TEST_ROWS[-1]])
-    done = run("evaluate", labelled, "--folds", 2, "--out", tmp_path)
+    done = run("evaluate", small_bundle_path, labelled, "--folds", 2, "--out", tmp_path)
     assert "Not evaluated, for lack of test rows: gift_wrap" in done.stdout
     report = json.loads((tmp_path / "evaluation.json").read_text())
     assert report["rows"] == len(rows)

@@ -174,7 +174,8 @@ def cluster(tmp_path_factory, postgres):
         for component in ("worker", "detect"):
             stack.enter_context(cluster.server(component))
         client = cluster.ingress.client
-        ok(client.patch("/bots/default", json={"settings": {"namer": "none", "capture": True}}))
+        settings = {"namer": "none", "calibration_folds": 1, "capture": True}
+        ok(client.patch("/bots/default", json={"settings": settings}))
         some = (DEMO / "examples.csv").read_bytes().splitlines(keepends=True)[::4]
         ok(client.post("/examples/import", content=b"".join(some)))
         retrained(cluster.ingress, promote=True)

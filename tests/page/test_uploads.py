@@ -102,6 +102,7 @@ def test_a_new_bot_is_served_from_an_export_and_a_log(tab, server, tmp_path):
     tab.choose("namer", "none")
     tab.click("Save", "form:has([name=namer])")
     tab.see("#toast", "Saved")
+    ok(server.client.patch("/bots/fresh", json={"settings": {"calibration_folds": 1}}))
     tab.click("Try it")
     tab.press("hello", Keys.ENTER)
     tab.click("Set this bot up", "main")

@@ -10,7 +10,15 @@ from support.answers import error_of
 
 CLIENT, METRICS = "client-key-abcdefghij", "metrics-key-0123456789"
 OPEN = {"/livez", "/readyz", "/version"}
-FOR_CLIENTS = {"/detect", "/classify", "/name", "/model/parse", "/status", "/docs.json"}
+FOR_CLIENTS = {
+    "/detect",
+    "/feedback",
+    "/classify",
+    "/name",
+    "/model/parse",
+    "/status",
+    "/docs.json",
+}
 
 
 @pytest.fixture(scope="module")

@@ -45,6 +45,7 @@ def test_detect_gives_what_the_library_gives_whatever_shares_the_queue(server, b
             assert [it["intent"] for it in got.pop("ranking")] == [
                 it["intent"] for it in expected.pop("ranking")
             ]
+            assert got.pop("entities") == expected.pop("entities")
             assert got == pytest.approx(expected, abs=1e-4)
             statuses.add(got["status"])
     assert statuses == {"known", "candidate", "out_of_scope"}

@@ -105,6 +105,7 @@ def test_runs_that_disagree_and_jobs_in_flight_are_taken_up(tmp_path):
     write_tiny_encoder(tmp_path / "encoder")
     manifest = tmp_path / "model/manifest.json"
     manifest.write_text(manifest.read_text().replace("tiny-encoder", str(tmp_path / "encoder")))
+    loop.retrain_quickly(tmp_path / "model")
     settings = {"role": "worker", "retention_days": 100_000, "worker_lease_seconds": 1}
     with Server(tmp_path / "model", tmp_path, **settings) as server:
 

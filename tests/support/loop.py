@@ -1,5 +1,6 @@
 """Drives jobs and reviews over HTTP."""
 
+import json
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +11,13 @@ import httpx
 from support.server import PATIENCE, wait_for
 
 DEMO_LOG = Path(str(files("intentry_cli") / "demo_data" / "logs.csv"))
+
+
+def retrain_quickly(bundle):
+    """Have the models that are trained from this one calibrate on one fold."""
+    manifest = json.loads((bundle / "manifest.json").read_bytes())
+    manifest["settings"]["calibration_folds"] = 1
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
 
 
 def ok(response):

@@ -33,7 +33,7 @@ def quick_train(tmp_path):
 
     def run(examples, logs=(), *, previous=None, recipe=None, **settings):
         records = [LogRecord(text) for text in logs]
-        settings = TrainSettings(namer=None, **settings)
+        settings = TrainSettings(namer=None, calibration_folds=1, **settings)
         return train(
             examples, records, tmp_path / "model", settings, previous=previous, recipe=recipe
         )

@@ -26,7 +26,7 @@ def test_the_demo_log_gives_up_its_hidden_intents(bundle_path):
             "when will the refund reach my bank",
             "how much is left on my gift card",
             "please stop sending me newsletters",
-            "which size should I order",
+            "what size would fit me, I am between sizes",
             "where is my parcel",
         ]
     )
@@ -69,7 +69,13 @@ def test_an_interrupted_training_leaves_the_old_bundle_whole(examples, quick_tra
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(examples[:7], [], old.path, TrainSettings(namer=None), progress=interrupt)
+        train(
+            examples[:7],
+            [],
+            old.path,
+            TrainSettings(namer=None, calibration_folds=1),
+            progress=interrupt,
+        )
     assert whole(old.path) == old.version
     assert list(old.path.parent.iterdir()) == [old.path]
 

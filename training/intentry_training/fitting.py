@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from intentry.clustering.geometry import cluster_sums
 from intentry.data.records import Example
 from intentry.detection.bundle import Vectors
 from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate, corrected
-from intentry.detection.features import features
+from intentry.detection.chatter import chatter, other_requests
+from intentry.detection.features import Embed, features
 from intentry.detection.head import Head
 from intentry.detection.head_fitting import (
     MOST_STRANGERS,
@@ -23,9 +26,10 @@ from intentry.detection.manifest import Calibration
 from intentry.detection.templates import rebalance
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, unit
-from intentry_training.backbone import Layer
-from intentry_training.dsscc.corpus import CorpusCache
+from intentry_training.backbone import Layer, load_backbone
+from intentry_training.dsscc.corpus import Corpus, CorpusCache
 from intentry_training.dsscc.task import UNLABELLED, Fitted, Recipe, Task
+from intentry_training.settings import TrainSettings
 
 _FOLDS = 5
 _MOST_HELD_OUT = 1000  # rows in one fold
@@ -53,7 +57,7 @@ def fit_model(
     examples: Sequence[Example],
     live: Collection[Example],
     corrections: Sequence[Example],
-    reject_share: float | None,
+    settings: TrainSettings,
     progress: Progress,
 ) -> Trained:
     """The task's first rows are `examples`. Each is scored by a layer that has not seen it."""
@@ -68,7 +72,7 @@ def fit_model(
         return fitted, fitter.fit(fitted).head_fit.left_out(unseen)
 
     live_rows = np.flatnonzero([one in live for one in examples])
-    folds, scored, scored_live = _folds(taught, live_rows), [], None
+    folds, scored, scored_live = _folds(taught, live_rows)[: settings.calibration_folds], [], None
     if len(live_rows):
         _, scored_live = without(_spare(taught.labels, live_rows), ", without the live rows")
     for number, held_out in enumerate(folds, 1):
@@ -82,9 +86,9 @@ def fit_model(
     to_centres = (embeddings[new] * centres[clusters[new]]).sum(1) - _UNSEEN_DISTANCE
     fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if new.any() else 1.0
     outcomes = Outcomes(*map(np.concatenate, zip(*scored, strict=True)))
-    calibration = calibrate(outcomes, task.known, reject_share, fringe, task.has_logs)
+    calibration = calibrate(outcomes, task.known, settings.reject_share, fringe, task.has_logs)
     if scored_live:
-        calibration = corrected(calibration, scored_live, reject_share)
+        calibration = corrected(calibration, scored_live, settings.reject_share)
     labels = np.maximum(task.labels[labelled], -1)
     vectors = Vectors(centres, embeddings[labelled], labels, final.strangers.astype(np.int8))
     head, scores = final.head_fit.head, outcomes.scored(calibration)
@@ -106,35 +110,47 @@ class _HeadFitter:
         self, task: Task, examples: Sequence[Example], corrections: Sequence[Example]
     ) -> None:
         self._task, self.examples, self._corrections = task, examples, corrections
-        self._cache = CorpusCache()
+        self._cache = CorpusCache(_shipped_corpus(task.corpus.backbone.name, task.corpus.device))
 
     def fit(self, fitted: Fitted) -> _LayerFit:
         task = self._task
         embeddings, is_log = task.corpus.embed(fitted.layer), task.labels == UNLABELLED
         fitted = _tidy_candidates(fitted, embeddings[is_log], task.known)
         clusters = np.where(is_log, fitted.logits(embeddings).argmax(1), task.labels)
-        strangers = features(embeddings[:0], [])
-        head_fit = self._fit(fitted.layer, embeddings, strangers)
+        strangers, embed = features(embeddings[:0], []), self._embedding_by(fitted.layer)
+        head_fit = self._fit(embed, embeddings, strangers)
         if task.known and task.has_logs:
             strangers = _strangers(task, embeddings, clusters, self._untrained, head_fit.head)
-            head_fit = self._fit(fitted.layer, embeddings, strangers)
+            head_fit = self._fit(embed, embeddings, strangers)
         return _LayerFit(fitted, embeddings, clusters, strangers, head_fit)
 
     @cached_property
     def _untrained(self) -> Head:
-        corpus = self._task.corpus
-        return self._fit(corpus.backbone.layers[-1], corpus.untrained, None).head
+        return self._fit(self._embedding_by(None), self._task.corpus.untrained, None).head
 
-    def _fit(self, layer: Layer, embeddings: Floats, strangers: Floats | None) -> HeadFit:
-        task, own = self._task, embeddings[: len(self.examples)]
+    def _fit(self, embed: Embed, embeddings: Floats, strangers: Floats | None) -> HeadFit:
+        own, intents = embeddings[: len(self.examples)], self._task.intents
+        return HeadFit(intents, self.examples, own, embed, strangers, self._corrections)
 
-        def embed(texts: Sequence[str]) -> Floats:
+    def _embedding_by(self, layer: Layer | None) -> Embed:
+        """None is the last layer as it was published."""
+        own = self._task.corpus
+
+        @cache
+        def embed(texts: tuple[str, ...]) -> Floats:
             if not texts:
-                return embeddings[:0]
-            corpus = self._cache.corpus(task.corpus.backbone, texts, task.corpus.device, silent)
-            return corpus.embed(layer)
+                return own.untrained[:0]
+            corpus = self._cache.corpus(own.backbone, texts, own.device, silent)
+            return corpus.embed(layer) if layer else corpus.untrained
 
-        return HeadFit(task.intents, self.examples, own, embed, strangers, self._corrections)
+        return lambda texts: embed(tuple(texts))
+
+
+@lru_cache(maxsize=1)
+def _shipped_corpus(encoder: str, device: torch.device) -> Corpus:
+    """For a small bot, these texts are most of what goes through the frozen layers."""
+    texts = {*chain(*chatter().values(), *other_requests())}
+    return Corpus.of(load_backbone(encoder), sorted(texts), device)
 
 
 def _folds(task: Task, live: Ints) -> list[Ints]:

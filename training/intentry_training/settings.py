@@ -25,6 +25,7 @@ class TrainSettings:
     reject_share: float | None = None  # of messages like the examples; None suits live traffic
     namer: str | None = "default"  # None leaves FlanT5 out of the bundle
     mask_patterns: dict[str, str] = field(default_factory=dict)  # name -> regular expression
+    calibration_folds: int = 5  # at most; each trains once, without a fifth of the examples
 
     @classmethod
     def following(cls, previous: Bundle | None, **given: Any) -> TrainSettings:
@@ -47,6 +48,10 @@ class TrainSettings:
             raise InputError("The hil recipe finds its own cluster count. Leave --clusters out.")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"Expected a seed from 0 to {2**32 - 1}, but got {self.seed}.")
+        if not 1 <= self.calibration_folds <= 5:
+            raise InputError(
+                f"Expected from 1 to 5 calibration folds, but got {self.calibration_folds}."
+            )
         if self.reject_share is not None and not 0 <= self.reject_share < 1:
             raise InputError(
                 "Expected a reject share of at least 0 and under 1, such as 0.03 for 3%, "

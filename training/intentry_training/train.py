@@ -101,7 +101,7 @@ def train(
             data.examples,
             set(live),
             corrections,
-            settings.reject_share,
+            settings,
             progress,
         )
 

@@ -74,6 +74,10 @@ def train(
         str | None, _setting("namer", "The naming model: small, base, a tuned one's folder, none.")
     ] = None,
     seed: Annotated[int | None, _setting("seed", "The same seed gives the same model.")] = None,
+    calibration_folds: Annotated[
+        int | None,
+        _setting("calibration_folds", "Fewer train a small bot faster, and hold less out."),
+    ] = None,
     mask: Mask = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
@@ -93,6 +97,7 @@ def train(
         raise InputError("Nothing to train on. Give a file of labelled examples, --logs, or both.")
     earlier = Bundle.open(previous) if previous else None
     given = {"encoder": encoder, "recipe": recipe, "reject_share": reject_share, "seed": seed}
+    given["calibration_folds"] = calibration_folds
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     chosen["mask_patterns"] = patterns_by_name(mask or ())
     if namer:

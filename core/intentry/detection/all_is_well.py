@@ -31,23 +31,31 @@ _ABOUT_TROUBLE = {
     rf"(do(?:n'?t|[ ]not))[ ](?:think|believe)\b (?!.*\b(?:supposed|should)) .* \b{_MISHAP}": "",
     rf"(?:^|{_IS}|\b(?:have|had|see)[ ]) (no) (?:[ ]\w+)? [ ](?:{_MISHAP}|charges?\b)": "",
     rf"\bthere[ ]\w+(n't|[ ]not)[ ](?:an?|any)[ ](?:\S+[ ])?(?:{_MISHAP}|charge)": "",
+    rf"({_NOT}) (?:[ ]\S+){{1,3}} [ ](?:{_MISHAP}|on[ ]hold) .* \banymore$": "",
+    rf"\b(no[ ]longer) (?:[ ]\S+){{0,3}} [ ](?:{_MISHAP}|on[ ]hold)": "",
+    rf"\b(nothing)[ ](?:is|was|went)[ ]{_MISHAP}": "something",
+    r"\b(only[ ]once|once[ ]only)\b": "twice",
     rf"{_I}(know|understand)[ ](?:how|wh\w+|about|the|all)\b": "ask",
-    rf"{_I}(remember|recogni[sz]e)[ ](?:the|my|all|this)\b": "do not know",
+    rf"{_I}(remember(?:ed)?|recogni[sz]e)[ ](?:the|my|all|this)\b": "do not know",
     r"^i(?:'m|[ ]am)[ ](?:already[ ])?(aware|familiar)[ ](?:of|with)\b": "asking",
-    rf"{_I}(found)[ ]my (?:[ ]\w+){{1,3}} {_END}": "lost",
+    rf"(?:{_I}|^)(found)[ ](?:it|my(?:[ ]\w+){{1,3}}) {_END}": "lost",
 }
 _WITHOUT_TROUBLE = {
     rf"\b((?:works?|worked|working|functioning)[ ]{_WELL})": "not working",
-    rf"{_IS}() (?:working|functioning|showing[ ](?:up|now)) {_END}": "not ",
-    r"\b(success?ful(?:ly)? | as[ ]expected)\b": "failed",
+    rf"(?:{_IS}|\bto[ ]be[ ])() (?:working|functioning|showing[ ](?:up|now)) {_END}": "not ",
+    rf"^(?:now[ ])?(?:it|my(?:[ ]\w+){{1,3}})[ ](?:now[ ])?(works) {_END}": "does not work",
+    r"^now[ ]i[ ](can)\b": "cannot",
+    r"^i[ ](can)[ ](?=.*\b(?:now|again|anywhere|everywhere)\b)": "cannot",
+    r"\b(success?ful(?:ly)? | succeeded | as[ ]expected)\b": "failed",
     r"\b((?:without(?:[ ]any)?|with[ ]no)[ ](?:issue|problem|trouble)s?)\b": "failed",
     rf"\b() (?:arrived|(?<=it[ ])worked|(?:went|gone|going|came|come)[ ]through) {_END}": "not ",
     rf"""{_IS}() (?: accepted | approved | completed? | processed | received | resolved | fixed
-        | correct | accurate | fine | found | updated | verified ) {_END}""": "not ",
+        | correct | accurate | fine | ok(?:ay)?(?=[ ]now) | found | updated | verified | sorted
+        | unblocked | unlocked | corrected | recogni[sz]ed ) {_END}""": "not ",
     r"^i(?:[ ]am|'m|[ ]was)[ ]() (?:able[ ]to|happy[ ]with|satisfied[ ]with)\b": "not ",
     rf"{_IS}() updated[ ](?:after|to[ ]reflect|with)\b": "not ",
     r"\b(?:the|an?)[ ](correct|right)[ ](?:\w+[ ]){1,2}was\b": "wrong",
-    r"\b(?:received|got|gave[ ]me)[ ]the[ ](correct|right|full)\b": "wrong",
+    r"\b(?:received|got|gave[ ]me|applied|charged)[ ]the[ ](correct|right|full)\b": "wrong",
     rf"""(?:{_I}|\bhas[ ]) () received
         [ ](?:my|the) (?:[ ]\w+){{1,3}} {_END}""": "not ",
 }
@@ -57,9 +65,10 @@ _STATEMENTS = [
     for pattern, opposite in table.items()
 ]
 _MAY_BE_WELL = re.compile(  # a quick test, which most messages fail
-    r"n'?t |no[t ]|never|know|underst|rememb|recogn|aware|famil|found|work|funct|showing|succes"
+    r"n'?t |no[t ]|never|know|underst|rememb|recogn|aware|famil|found|work|funct|showing|succe"
     r"|expected|without|arrived|through|accepted|approved|complete|processed|received|resolved"
-    r"|fixed|correct|accurate|fine|updated|verified|able|happy|satisf|right|full"
+    r"|fixed|correct|accurate|fine|updated|verified|able|happy|satisf|right|full|ok|sorted|locked"
+    r"|nothing|once|i can"
 )
 _ASKS_OR_OBJECTS = re.compile(
     rf"""^(?: {_AUXILIARY} | can | could | may | will | would | should | how | wh\w+(?![ ]i\b)
@@ -74,7 +83,8 @@ _TROUBLE = re.compile(
     _FLAGS,
 )
 _NEGATION = re.compile(r"n't\b|\b(?:not?|never|cannot)\b", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[,;.!\n]+(?:\s+|$)")
+_CLAUSE_END = re.compile(r"[,;.!\n]++\s++(?:but\s)?| but ", re.IGNORECASE)
+_OVER = re.compile(r"\b(?:now|anymore|no longer|found it)\b", re.IGNORECASE)
 _LONGEST = 160  # characters
 
 
@@ -89,10 +99,11 @@ def denied_request(text: str) -> str | None:
     *earlier, last = _CLAUSE_END.split(text.replace("’", "'").strip(" .!\n"))
     if not (request := _denied_by(last)):
         return None
+    is_over = _OVER.search(last)  # so the trouble before it is in the past
     for place, clause in enumerate(earlier):
         if denied := _denied_by(clause):
             earlier[place] = denied
-        elif _ASKS_OR_OBJECTS.search(clause) or _TROUBLE.search(clause):
+        elif _ASKS_OR_OBJECTS.search(clause) or (_TROUBLE.search(clause) and not is_over):
             return None
     return ", ".join([*earlier, request])
 
@@ -106,9 +117,7 @@ def _denied_by(clause: str) -> str | None:
         if found := statement.search(clause):
             before, after = clause[: found.start(1)], clause[found.end(1) :]
             asks = _ASKS_OR_OBJECTS.search(before if is_about_trouble else clause)
-            objects = _TROUBLE.search(before) or (
-                _NEGATION if is_about_trouble else _TROUBLE
-            ).search(after)
-            if not (asks or objects or " but " in after):
+            objection = _NEGATION if is_about_trouble else _TROUBLE
+            if not (asks or _TROUBLE.search(before) or objection.search(after)):
                 return " ".join(f"{before}{opposite}{after}".split())
     return None

@@ -52,6 +52,12 @@ class BotSettings(BaseModel):
         lt=1,
         description="For the next training: the share of in-scope messages to give no intent.",
     )
+    calibration_folds: int | None = Field(
+        default=None,
+        ge=1,
+        le=5,
+        description="For the next training: fewer are faster for a small bot, and less exact.",
+    )
     mask_patterns: dict[str, str] | None = Field(
         default=None,
         description="Regular expressions by name, whose matches are masked too. They add to the "
@@ -72,7 +78,8 @@ class BotSettings(BaseModel):
         return (self.capture_rate or 1) if self.capture else 0
 
     def for_training(self) -> dict[str, object]:
-        options = self.model_dump(include={"encoder", "namer", "reject_share"}, exclude_none=True)
+        names = {"encoder", "namer", "reject_share", "calibration_folds"}
+        options = self.model_dump(include=names, exclude_none=True)
         if self.mask_patterns:
             options["mask"] = [f"{name}={one}" for name, one in self.mask_patterns.items()]
         return options

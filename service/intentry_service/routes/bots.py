@@ -91,6 +91,7 @@ async def create_bot(
     contains: Literal["examples", "log"] = "examples",
     encoder: EncoderName | None = None,
     namer: NamerName | None = None,
+    calibration_folds: Annotated[int | None, Query(ge=1, le=5)] = None,
     mask: Annotated[
         list[str] | None, Query(description="NAME=REGEX, for the setting mask_patterns.")
     ] = None,
@@ -106,7 +107,12 @@ async def create_bot(
         new = await _new_bot(request)
     else:
         patterns = overlaid({}, patterns_by_name(mask or ())) or None
-        settings = BotSettings(encoder=encoder, namer=namer, mask_patterns=patterns)
+        settings = BotSettings(
+            encoder=encoder,
+            namer=namer,
+            calibration_folds=calibration_folds,
+            mask_patterns=patterns,
+        )
         new = NewBot(name=name, settings=settings)
     await run_in_threadpool(_check_name, services, new.name)
     reading, checksum, id = None, None, new_job_id()

@@ -64,11 +64,12 @@ def language(code: str, split: str, folder: Path | None) -> Scenario:
 
 
 def negations(split: str, folder: Path | None) -> Scenario:
-    """Each negation carries the label that it negates. CLINC150's stand in for a dev split."""
-    name, taught = ("clinc150", "clinc150_oos") if split == "dev" else ("banking77", "banking77")
-    pairs = (load(f"negated_{name}", part, folder) for part in ("originals", "negations"))
-    traffic = [Example(new.text, old.intent) for old, new in zip(*pairs, strict=True)]
-    return Scenario(load(taught, "train", folder), traffic)
+    """Each negation carries the label that it negates. Like HINT3, they are halved by hash."""
+    pairs = (load("negated_banking77", part, folder) for part in ("originals", "negations"))
+    rows = _by_hash(Example(new.text, old.intent) for old, new in zip(*pairs, strict=True))
+    half = len(rows) // 2
+    traffic = rows[:half] if split == "dev" else rows[half:]
+    return Scenario(load("banking77", "train", folder), traffic)
 
 
 def templated_intent() -> list[Example]:

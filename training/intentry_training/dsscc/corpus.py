@@ -118,8 +118,8 @@ class Corpus:
 class CorpusCache:
     """For several trainings on much the same texts: each goes through the frozen layers once."""
 
-    def __init__(self) -> None:
-        self._seen: Corpus | None = None
+    def __init__(self, seen: Corpus | None = None) -> None:
+        self._seen = seen
 
     def corpus(
         self, backbone: Backbone, texts: Sequence[str], device: torch.device, progress: Progress

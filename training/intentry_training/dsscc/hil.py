@@ -98,7 +98,7 @@ def _logistic_heads(layer: Layer, embeddings: Floats, clusters: Ints) -> Fitted:
     if clusters.max() < 1:
         return Fitted(layer, SCALE * unit(embeddings.mean(0))[None], np.zeros(1, np.float32))
     kept = clusters >= 0
-    model = LogisticRegression(C=100, max_iter=300).fit(embeddings[kept], clusters[kept])
+    model = LogisticRegression(alpha=0.01, max_iter=300).fit(embeddings[kept], clusters[kept])
     heads, bias = model.coef_, model.intercept_
     if len(heads) == 1:  # for two classes, scikit-learn keeps their difference alone
         heads, bias = np.concatenate([-heads, heads]) / 2, np.concatenate([-bias, bias]) / 2
