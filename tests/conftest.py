@@ -11,11 +11,15 @@ from support.loop import retrain_quickly
 from support.programs import S3, Postgres
 
 DEMO = Path(str(files("intentry_cli") / "demo_data"))
+# The slowest folders, so that none is left to run alone. The first three wait for no other's model.
+FIRST = ["catalogue", "review", "training", "service", "operations", "page", "detection", "stored"]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """In a parallel run a folder's tests stay together, since they share their servers."""
+    order = {name: place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: order.get(item.path.parent.name, len(order)))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 

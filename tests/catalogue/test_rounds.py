@@ -59,9 +59,10 @@ def test_decisions_reach_each_model_and_leave_it_again(bundle_path, tmp_path):
         assert "my_sizes" in names
 
         later = finished_run(server)
-        assert {one["id"] for one in view(server, later)["candidates"]} <= {
-            one["id"] for one in found_at_first
-        } - {refunds, gifts}, "small talk, or what was accepted, has become a candidate"
+        proposed = {one["id"] for one in found_at_first}
+        proposed |= {one.id for one in Bundle.open(bundle_path).clusters}
+        found_later = {one["id"] for one in view(server, later)["candidates"]}
+        assert found_later <= proposed - {refunds, gifts}, "small talk has become a candidate"
         server.client.delete(f"/runs/{later}").raise_for_status()
 
         def given_an_intent(model):

@@ -47,9 +47,9 @@ def is_undisturbed_result(large_log, discover_in):
 
 
 def test_kill_9_and_restart_give_the_same_result(
-    new_database, small_bundle_path, tmp_path, large_log, is_undisturbed_result
+    small_bundle_path, tmp_path, large_log, is_undisturbed_result
 ):
-    with Server(small_bundle_path, tmp_path, role="worker", **new_database()) as server:
+    with Server(small_bundle_path, tmp_path, role="worker") as server:
         id = submit(server, large_log.read_bytes())
         shards = tmp_path / "data/storage" / "work" / id / "shards"
         wait_for(lambda: list(shards.glob("*.npz")), "a first shard")
