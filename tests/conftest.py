@@ -37,7 +37,12 @@ def _trained(name, tmp_path_factory, *, with_logs, namer):
             from intentry_training.train import train
 
             logs = read_logs(DEMO / "logs.csv") if with_logs else None
-            train(list(read_examples(DEMO / "examples.csv")), logs, out, TrainSettings(namer=namer))
+            train(
+                list(read_examples(DEMO / "examples.csv")),
+                logs,
+                out,
+                TrainSettings(namer=namer, calibration_folds=1 if with_logs else 5),
+            )
             retrain_quickly(out)
     return out
 

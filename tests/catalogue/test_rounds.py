@@ -83,7 +83,7 @@ def test_decisions_reach_each_model_and_leave_it_again(bundle_path, tmp_path):
         ok(decide(server, run, "reject", candidate=refunds))
         server.client.delete(f"/runs/{run}").raise_for_status()
         ok(server.client.delete(f"/intents/{gifts}"))
-        third = retrained(server)
+        third = retrained(server, quick=True)
         assert set(third["intents"]) == set(Bundle.open(bundle_path).intents)
         ok(server.client.post(f"/models/{third['version']}/promote", json={"force": True}))
         results = detected(server, unanswered, third["version"])
@@ -107,7 +107,8 @@ def test_a_bot_starts_from_an_export_or_from_a_log(tmp_path):
                 "/bots?name=models&namer=none&calibration_folds=1", content=b"".join(export[:46])
             ),
             "discover": server.client.post(
-                "/bots?name=discover&namer=none&contains=log", content=DEMO_LOG.read_bytes()
+                "/bots?name=discover&namer=none&contains=log",
+                content=b"".join(DEMO_LOG.read_bytes().splitlines(keepends=True)[:150]),
             ),
         }
         for kind, reply in made.items():

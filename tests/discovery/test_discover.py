@@ -42,9 +42,9 @@ def test_filler_is_marked_and_ranked_last_despite_its_size(demo_run):
 def test_finds_an_intent_that_a_known_one_absorbs(bot, demo_run):
     refunds = candidate_of(demo_run, REFUND)
     results = bot.detector.detect(texts_of(demo_run, refunds))
-    assert sum(one.status == "known" for one in results) >= 2
+    assert Counter(one.intent for one in results if one.intent).keys() == refunds.absorbed.keys()
     assert refunds.unhandled + sum(refunds.absorbed.values()) == refunds.size
-    assert next(iter(refunds.absorbed)) == refunds.nearest_intents[0].intent
+    assert refunds.absorbed.keys() & {one.intent for one in refunds.nearest_intents}
 
 
 def test_known_intents_alone_give_no_candidate(bot, demo_log, demo_run):

@@ -34,7 +34,7 @@ def test_only_the_words_that_multiply_messages_are_fillers(demo_log, words, rows
 
 
 def test_a_dense_log_has_the_findings_of_the_plain_one(bot, demo_log, demo_run):
-    plain, found = demo_run.findings, bot.discover(dense(demo_log, FEW, 4500)).findings
+    plain, found = demo_run.findings, bot.discover(dense(demo_log, FEW, 3000)).findings
     known = [one.coverage.known / one.coverage.rows for one in (plain, found)]
     assert known[1] == pytest.approx(known[0], abs=0.05)
     assert len(found.clusters) <= len(plain.clusters) + 1

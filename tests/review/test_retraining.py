@@ -47,7 +47,9 @@ def test_a_worse_model_is_held_back_and_swaps_fail_no_request(server):
     wait_for(lambda: not worker.children(), "training to be stopped")
 
     job = ended(
-        server, ok(server.client.post("/models/jobs", json={"promote": True}))["id"], "models"
+        server,
+        ok(server.client.post("/models/jobs", json={"promote": True, "quick": True}))["id"],
+        "models",
     )
     assert job["state"] == "done", job
     new = job["summary"]["model"]

@@ -18,6 +18,7 @@ from torch.nn import functional as F
 from intentry.detection.tokens import MAX_TOKENS, Vocabulary
 from intentry.errors import InputError, SetupError
 from intentry_training import hub
+from intentry_training.tensor_cache import cached
 
 _FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
 
@@ -70,6 +71,17 @@ class Backbone:
 @lru_cache(maxsize=1)
 def load_backbone(name: str) -> Backbone:
     """Load a model from the Hugging Face hub, or from a folder. Callers must not change it."""
+    if name in hub.PINNED:  # importing sentence-transformers takes longer than a small training
+        key = name, hub.PINNED[name], Path(__file__).read_bytes()
+        parts = cached(key, lambda: _parts(name), [Layer, nn.Linear, nn.LayerNorm])
+    else:
+        parts = _parts(name)
+    return Backbone(
+        name, vocabulary=Vocabulary(Tokenizer.from_str(parts.pop("tokenizer"))), **parts
+    )
+
+
+def _parts(name: str) -> dict[str, Any]:
     reference = load_reference(name)
     transformer, pooling, *rest = reference
     model = transformer.auto_model
@@ -89,20 +101,17 @@ def load_backbone(name: str) -> Backbone:
         position_bias = model.encoder.compute_position_bias(positions[None])[0]
     else:
         positions, position_bias = positions + embeddings.token_type_embeddings.weight[0], None
-    return Backbone(
-        name=name,
-        revision=hub.revision_of(Path(model.name_or_path)),
-        vocabulary=Vocabulary(Tokenizer.from_str(reference.tokenizer.backend_tokenizer.to_str())),
-        words=embeddings.word_embeddings.weight,
-        positions=positions,
-        input_norm=embeddings.LayerNorm,
-        layers=[
-            Layer(layer, model.config.num_attention_heads).requires_grad_(False)
-            for layer in model.encoder.layer
-        ],
-        position_bias=position_bias,
-        pooling=mode,
-    )
+    heads = model.config.num_attention_heads
+    return {
+        "revision": hub.revision_of(Path(model.name_or_path)),
+        "tokenizer": reference.tokenizer.backend_tokenizer.to_str(),
+        "words": embeddings.word_embeddings.weight,
+        "positions": positions,
+        "input_norm": embeddings.LayerNorm,
+        "layers": [Layer(layer, heads).requires_grad_(False) for layer in model.encoder.layer],
+        "position_bias": position_bias,
+        "pooling": mode,
+    }
 
 
 def load_reference(name: str) -> Any:

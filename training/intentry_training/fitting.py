@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from intentry.clustering.geometry import cluster_sums
 from intentry.data.records import Example
@@ -26,7 +25,7 @@ from intentry.detection.manifest import Calibration
 from intentry.detection.templates import rebalance
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, unit
-from intentry_training.backbone import Layer, load_backbone
+from intentry_training.backbone import Layer
 from intentry_training.dsscc.corpus import Corpus, CorpusCache
 from intentry_training.dsscc.task import UNLABELLED, Fitted, Recipe, Task
 from intentry_training.settings import TrainSettings
@@ -110,7 +109,7 @@ class _HeadFitter:
         self, task: Task, examples: Sequence[Example], corrections: Sequence[Example]
     ) -> None:
         self._task, self.examples, self._corrections = task, examples, corrections
-        self._cache = CorpusCache(_shipped_corpus(task.corpus.backbone.name, task.corpus.device))
+        self._cache = CorpusCache(_shipped_corpus(task.corpus))
 
     def fit(self, fitted: Fitted) -> _LayerFit:
         task = self._task
@@ -146,11 +145,10 @@ class _HeadFitter:
         return lambda texts: embed(tuple(texts))
 
 
-@lru_cache(maxsize=1)
-def _shipped_corpus(encoder: str, device: torch.device) -> Corpus:
+def _shipped_corpus(like: Corpus) -> Corpus:
     """For a small bot, these texts are most of what goes through the frozen layers."""
-    texts = {*chain(*chatter().values(), *other_requests())}
-    return Corpus.of(load_backbone(encoder), sorted(texts), device)
+    texts = sorted({*chain(*chatter().values(), *other_requests())})
+    return Corpus.cached(like.backbone, texts, like.device)
 
 
 def _folds(task: Task, live: Ints) -> list[Ints]:

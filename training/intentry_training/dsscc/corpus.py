@@ -13,6 +13,7 @@ from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints
 from intentry_training.backbone import Backbone, Layer
 from intentry_training.dsscc.packing import Packing, spans
+from intentry_training.tensor_cache import cached
 
 _TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 65536}  # on a CPU, what stays in its cache
 _VIEW_TOKENS = 48  # a longer message is thinned to about this many for a training step
@@ -58,6 +59,23 @@ class Corpus:
             progress("Encoding messages", done, len(texts))
         corpus = cls(backbone, texts, lengths, starts, states, np.empty(0, np.float32))
         return replace(corpus, untrained=corpus.embed(backbone.layers[-1]))
+
+    @classmethod
+    def cached(cls, backbone: Backbone, texts: Sequence[str], device: torch.device) -> Corpus:
+        """Kept on disk, so only for texts that are no user's."""
+        if backbone.revision is None:  # a folder's contents can change
+            return cls.of(backbone, texts, device)
+
+        def compute() -> dict[str, Tensor]:
+            corpus = cls.of(backbone, texts, device)
+            arrays = ("lengths", "starts", "untrained")
+            return {"states": corpus.states.cpu()} | {
+                name: torch.from_numpy(getattr(corpus, name)) for name in arrays
+            }
+
+        parts = cached([backbone.name, backbone.revision, fastest_dtype(device), texts], compute)
+        states = parts.pop("states").to(device)
+        return cls(backbone, texts, states=states, **{k: v.numpy() for k, v in parts.items()})
 
     @property
     def device(self) -> torch.device:
