@@ -44,7 +44,8 @@ def test_a_message_with_nothing_else_stays_whole(text):
     [
         ("please don't cancel it", "please cancel it", ""),
         ("I don't want a refund, just fix it", "I want a refund, just fix it", "just fix it"),
-        ("It came. No need to check", "It came. need to check", "It came."),
+        ("It came. No need to check", "It came. need to check", ""),
+        ("It came. Do not cancel", "It came. cancel", "It came."),
         ("a new card is not needed", "a new card is needed", ""),
     ],
 )

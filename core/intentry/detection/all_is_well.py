@@ -45,7 +45,8 @@ _WITHOUT_TROUBLE = {
     rf"(?:{_IS}|\bto[ ]be[ ])() (?:working|functioning|showing[ ](?:up|now)) {_END}": "not ",
     rf"^(?:now[ ])?(?:it|my(?:[ ]\w+){{1,3}})[ ](?:now[ ])?(works) {_END}": "does not work",
     r"^now[ ]i[ ](can)\b": "cannot",
-    r"^i[ ](can)[ ](?=.*\b(?:now|again|anywhere|everywhere)\b)": "cannot",
+    r"^i[ ](can)[ ](?=.*\b(?:now|again|any|anywhere|everywhere)\b)": "cannot",
+    r"\b(?:now[ ]i|i[ ]now|i[ ]am[ ]now)[ ]() (?:see|seeing|recogni[sz]e|remember)\b": "not ",
     r"\b(success?ful(?:ly)? | succeeded | as[ ]expected)\b": "failed",
     r"\b((?:without(?:[ ]any)?|with[ ]no)[ ](?:issue|problem|trouble)s?)\b": "failed",
     rf"\b() (?:arrived|(?<=it[ ])worked|(?:went|gone|going|came|come)[ ]through) {_END}": "not ",
@@ -68,7 +69,7 @@ _MAY_BE_WELL = re.compile(  # a quick test, which most messages fail
     r"n'?t |no[t ]|never|know|underst|rememb|recogn|aware|famil|found|work|funct|showing|succe"
     r"|expected|without|arrived|through|accepted|approved|complete|processed|received|resolved"
     r"|fixed|correct|accurate|fine|updated|verified|able|happy|satisf|right|full|ok|sorted|locked"
-    r"|nothing|once|i can"
+    r"|nothing|once|i can|now"
 )
 _ASKS_OR_OBJECTS = re.compile(
     rf"""^(?: {_AUXILIARY} | can | could | may | will | would | should | how | wh\w+(?![ ]i\b)

@@ -64,6 +64,9 @@ _DONE = re.compile(
         [ ](?P<done>\w+ed|frozen|set|sent|made|paid|reset) (?P<rest>(?:[ ][\w'-]+){0,10})""",
     _FLAGS,
 )
+_DECLINES_HELP = re.compile(
+    r"\bneed (?:for |to )?(?:your |any )?(?:help|assistance|(?:double )?check|do anything)", re.I
+)
 _MAY_DECLINE = re.compile(r"n['’]?t\b|\b(?:not?|never)\b", re.IGNORECASE)
 _NEGATOR = re.compile(
     rf"\b(?:(?:do|did|does){_NOT}|won['’]?t|never|no longer|not|no)\b ?|n['’]t\b", re.IGNORECASE
@@ -76,7 +79,7 @@ _CLAUSE_ENDS = ",;.!?\n"
 class Declined(NamedTuple):
     affirmed: str  # the message, asking for what it declines
     rest: str  # the message without the clause that declines
-    margin: float = 0.03  # an intent holds if the message scores this much above `affirmed`
+    margin: float = 0.06  # an intent holds if the message scores this much above `affirmed`
 
 
 def declined(text: str) -> Declined | None:
@@ -86,6 +89,8 @@ def declined(text: str) -> Declined | None:
         return Declined(request, "", _ALL_IS_WELL_MARGIN) if request else _done_unasked(text)
     before, after = text[: found.start()], text[found.end() :]
     earlier_clauses = before[: max(map(before.rfind, _CLAUSE_ENDS)) + 1]
+    if _DECLINES_HELP.search(found[0]) and not after.strip():  # what came before needs none
+        earlier_clauses = ""
     affirmed = before + _NEGATOR.sub("", found[0], count=1) + after
     return Declined(affirmed, f"{earlier_clauses} {after}".strip())
 
