@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from intentry.clustering.geometry import cluster_sums
 from intentry.data.records import Example
 from intentry.detection.bundle import Vectors
 from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate, corrected
-from intentry.detection.chatter import chatter, other_requests
 from intentry.detection.features import Embed, features
 from intentry.detection.head import Head
 from intentry.detection.head_fitting import (
@@ -22,6 +20,7 @@ from intentry.detection.head_fitting import (
     representatives,
 )
 from intentry.detection.manifest import Calibration
+from intentry.detection.shipped_rows import shipped_texts
 from intentry.detection.templates import rebalance
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, unit
@@ -48,6 +47,7 @@ class Trained:
     head: Head
     calibration: Calibration
     scores: dict[str, float]
+    shipped: dict[str, Floats]  # the shipped texts' embeddings
 
 
 def fit_model(
@@ -91,7 +91,8 @@ def fit_model(
     labels = np.maximum(task.labels[labelled], -1)
     vectors = Vectors(centres, embeddings[labelled], labels, final.strangers.astype(np.int8))
     head, scores = final.head_fit.head, outcomes.scored(calibration)
-    return Trained(final.fitted, clusters, vectors, head, calibration, scores)
+    shipped = dict(zip(fitter.shipped.texts, fitter.shipped.embed(final.fitted.layer), strict=True))
+    return Trained(final.fitted, clusters, vectors, head, calibration, scores, shipped)
 
 
 class _LayerFit(NamedTuple):
@@ -109,7 +110,9 @@ class _HeadFitter:
         self, task: Task, examples: Sequence[Example], corrections: Sequence[Example]
     ) -> None:
         self._task, self.examples, self._corrections = task, examples, corrections
-        self._cache = CorpusCache(_shipped_corpus(task.corpus))
+        # For a small bot, these texts are most of what goes through the frozen layers.
+        self.shipped = Corpus.cached(task.corpus.backbone, shipped_texts(), task.corpus.device)
+        self._cache = CorpusCache(self.shipped)
 
     def fit(self, fitted: Fitted) -> _LayerFit:
         task = self._task
@@ -143,12 +146,6 @@ class _HeadFitter:
             return corpus.embed(layer) if layer else corpus.untrained
 
         return lambda texts: embed(tuple(texts))
-
-
-def _shipped_corpus(like: Corpus) -> Corpus:
-    """For a small bot, these texts are most of what goes through the frozen layers."""
-    texts = sorted({*chain(*chatter().values(), *other_requests())})
-    return Corpus.cached(like.backbone, texts, like.device)
 
 
 def _folds(task: Task, live: Ints) -> list[Ints]:

@@ -20,6 +20,7 @@ from intentry.detection.bundle_writer import (
     staging,
     write_entities,
     write_manifest,
+    write_shipped,
     write_tables,
 )
 from intentry.detection.encoder import Encoder
@@ -120,6 +121,7 @@ def train(
         if catalogue:
             catalogue.as_carried().write(folder / SNAPSHOT)
         write_tables(folder, clusters, model.head, model.calibration, data.examples, model.vectors)
+        write_shipped(folder, model.shipped)
         definitions = definitions or Definitions()
         warnings = data.warnings + write_entities(folder, data.examples, definitions, patterns)
         if namer_folder:

@@ -31,9 +31,12 @@ HEAD = "head.npz"
 SNAPSHOT = "catalogue.json"
 ENTITY_RULES = "entities.json"
 DEFINITIONS = "definitions.json"
+SHIPPED = "shipped.npz"
 NAMER = "namer"
 _TABLES = (CLUSTERS, CALIBRATION, EXAMPLES, VECTORS, HEAD, SNAPSHOT, ENTITY_RULES, DEFINITIONS)
-ENTRIES = {MANIFEST, *GRAPHS.values(), TOKENIZER, *_TABLES, NAMER}
+# These and the namer hold no user's text, and a quick update leaves them as they are.
+OF_THE_ENCODER = (*GRAPHS.values(), TOKENIZER, SHIPPED)
+ENTRIES = {MANIFEST, *OF_THE_ENCODER, *_TABLES, NAMER}
 _DEFAULT_SHARE_OF_FORMAT_1 = 0.03
 _GIBBERISH_OF_FORMAT_1 = 128  # rows at the start of its junk
 _LARGE_BYTES, _SECONDS_TO_SETTLE = 2**24, 2
@@ -109,6 +112,14 @@ class Bundle:
     def mask_patterns(self) -> MaskPatterns:
         """The bot's own, as it was trained with them."""
         return MaskPatterns(self.manifest.settings.get("mask_patterns", {}))
+
+    def read_shipped(self) -> dict[str, Floats]:
+        """The embeddings of the texts that come with Intentry. Format 1 has none."""
+        if SHIPPED not in self.manifest.files:
+            return {}
+        with np.load(self.file(SHIPPED), allow_pickle=False) as arrays:
+            embeddings = arrays["embeddings"].astype(np.float32)
+            return dict(zip(arrays["texts"].tolist(), embeddings, strict=True))
 
     def read_entity_rules(self) -> EntityRules:
         """Format 1 has none, and neither has it definitions."""

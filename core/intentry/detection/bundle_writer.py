@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -22,6 +22,7 @@ from intentry.detection.head import Head
 from intentry.detection.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest, Training
 from intentry.entities import learn_rules, mask_definitions
 from intentry.errors import InputError
+from intentry.vectors import Floats
 
 
 @contextmanager
@@ -71,6 +72,12 @@ def write_tables(
     np.savez(
         folder / layout.HEAD, landmarks=head.landmarks, starts=head.starts, weights=head.weights
     )
+
+
+def write_shipped(folder: Path, embeddings: Mapping[str, Floats]) -> None:
+    """So that no quick update has to embed them."""
+    halved = np.array(list(embeddings.values()), np.float16)
+    np.savez(folder / layout.SHIPPED, texts=list(embeddings), embeddings=halved)
 
 
 def write_entities(
@@ -123,7 +130,7 @@ def _line(example: Example) -> str:
 
 def link_networks(folder: Path, base: layout.Bundle) -> dict[str, str]:
     """Point to the encoder and namer of `base`. Returns the checksums of their files."""
-    networks = {*layout.GRAPHS.values(), layout.TOKENIZER, layout.NAMER}
+    networks = {*layout.OF_THE_ENCODER, layout.NAMER}
     files = {
         name: checksum
         for name, checksum in base.manifest.files.items()

@@ -3,6 +3,8 @@
 The bot's own examples win: whatever they resemble is left out.
 """
 
+from itertools import chain
+
 import numpy as np
 
 from intentry.detection.chatter import chatter, other_requests
@@ -17,6 +19,11 @@ _CLAIMING_SHARE, _ADOPTING_SHARE = 0.2, 0.5  # of an intent's examples that are 
 _ONE_MEANING = ("greeting", "farewell", "thanks", "yes", "no")
 _TEMPTING = 0.25  # the likeness under which a request is rejected with no help
 _MOST_REQUESTS = 192
+
+
+def shipped_texts() -> list[str]:
+    """All that `shipped_rows` embeds."""
+    return sorted({*chain(*chatter().values(), *other_requests())})
 
 
 def shipped_rows(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Floats, Ints]:

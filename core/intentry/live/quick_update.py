@@ -29,7 +29,7 @@ _PAYS_FROM_SHARE, _PAYS_FROM_EXAMPLES = 0.2, 50  # that the encoder has not been
 
 def quick_update(current: Detector, snapshot: Snapshot, folder: Path) -> Bundle:
     """`folder` is made here. It has links to the current model's networks, and no copies."""
-    base, embed = current.bundle, current.encoder.embed
+    base, embed = current.bundle, _with_shipped(current)
     training = base.manifest.training or _training_of(current)
     examples = snapshot.in_learning_order()
     intents = sorted(snapshot.intents)
@@ -82,6 +82,17 @@ def why_train_fully(bundle: Bundle, examples: int) -> str | None:
             "training. A full one would set them apart, and give each a cluster head."
         )
     return None
+
+
+def _with_shipped(current: Detector) -> Embed:
+    shipped = current.bundle.read_shipped()
+
+    def embed(texts: Sequence[str]) -> Floats:
+        if texts and all(text in shipped for text in texts):
+            return np.array([shipped[text] for text in texts])
+        return current.encoder.embed(texts)
+
+    return embed
 
 
 def _training_of(trained: Detector) -> Training:

@@ -55,9 +55,9 @@ class Context:
                 try:
                     bundle = registry.wanted()
                     if version not in (None, bundle.version):
-                        return self._load(registry.open(version or ""))
+                        return self._load(registry.open(version or ""), held)
                     if not (held and held.bundle.version == bundle.version):
-                        held = self._load_and_announce(bot, bundle)
+                        held = self._load_and_announce(bot, bundle, held)
                 except BundleError as error:
                     if held is None or version:
                         raise
@@ -108,10 +108,12 @@ class Context:
             is_known = isinstance(error, IntentryError | OSError)
             log.error("Refused a model: %s", error, exc_info=not is_known)
 
-    def _load(self, bundle: Bundle) -> WorkerModel:
+    def _load(self, bundle: Bundle, held: WorkerModel | None) -> WorkerModel:
         device = self.settings.device
         with sharing_weights():
-            detector = Detector(bundle, device)
+            detector = Detector(
+                bundle, device, encoder=held.detector.encoder_for(bundle) if held else None
+            )
         files = bundle.manifest.files
         same = bundle.manifest.encoder, *(files[name] for name in files if name.startswith(NAMER))
         with self._loading:
@@ -122,8 +124,8 @@ class Context:
             self._namers[same] = namer
         return WorkerModel(bundle, detector, namer)
 
-    def _load_and_announce(self, bot: str, bundle: Bundle) -> WorkerModel:
-        model = self._load(bundle)
+    def _load_and_announce(self, bot: str, bundle: Bundle, held: WorkerModel | None) -> WorkerModel:
+        model = self._load(bundle, held)
         announce(
             bundle,
             bot=bot,

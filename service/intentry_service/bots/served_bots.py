@@ -78,9 +78,11 @@ class ServedBot:
             self._registry.store.drop_stale_copies()
 
     def _load(self, bundle: Bundle) -> ServedModel:
-        detector = Detector(bundle, self._device, threads=1)  # there is a process for each core
+        loaded = self.model.detector.encoder_for(bundle) if self.model else None
+        detector = Detector(bundle, self._device, 1, loaded)  # there is a process for each core
         detector.mask_patterns = self._registry.mask_patterns(bundle)
-        detector.encoder.prepare_for_requests()
+        if not loaded:
+            detector.encoder.prepare_for_requests()
         detector.detect(WARM_UP)
         announce(bundle, bot=self.name, detection=detector.encoder.device)
         retrieval = sorted({base for name in bundle.intents if (base := base_name(name)) != name})

@@ -29,7 +29,7 @@ from intentry_service.store.jobs import Job
 from intentry_service.store.runs import SAMPLE
 
 SAMPLE_SIZE = 10_000  # messages of a run that are kept for retraining
-_MOST_COMPARED_QUICKLY = 600  # messages; enough to tell a loss of a tenth within 3 points
+_MOST_COMPARED_QUICKLY = 400  # messages; enough to tell a loss of a tenth within about 4 points
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,8 @@ class Retraining:
         if quick:  # one update after another reads much the same texts
             checksum = bundle.manifest.files[GRAPHS["cpu"]]
             if checksum not in self._encoders:
-                self._encoders = {checksum: RememberingEncoder(Encoder.from_bundle(bundle, device))}
+                loaded = self._runner.context.model(bot.name, version).detector.encoder
+                self._encoders = {checksum: RememberingEncoder(loaded)}
         detector = Detector(bundle, device, encoder=self._encoders[checksum] if quick else None)
         detector.mask_patterns = bot.registry.mask_patterns(bundle)
         return detector

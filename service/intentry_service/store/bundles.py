@@ -23,7 +23,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import ValidationError
 
-from intentry.detection.bundle import GRAPHS, MANIFEST, NAMER, TOKENIZER, Bundle, sha256_of
+from intentry.detection.bundle import MANIFEST, NAMER, OF_THE_ENCODER, Bundle, sha256_of
 from intentry.detection.manifest import Manifest
 from intentry.errors import BundleError
 from intentry_service.settings import Settings
@@ -35,7 +35,7 @@ _VERSION = re.compile(r"\w[\w.+-]{0,99}", re.ASCII)
 
 def is_shared(name: str) -> bool:
     """Whether a bundle's file is kept once, by its hash."""
-    return name in (TOKENIZER, *GRAPHS.values()) or _is_namers(name)
+    return name in OF_THE_ENCODER or _is_namers(name)
 
 
 class BundleStore:
