@@ -4,6 +4,9 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 GPU_VENV := $(if $(shell command -v nvidia-smi),.venv-gpu,.venv)
 
+# The tests start Python a hundred times, and each would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The tests' programs that Debian lacks, from conda-forge.
 TOOLS := docker-compose etcd kubernetes-client kubernetes-server kustomize seaweedfs
 TOOLS += $(if $(shell command -v node),,nodejs)
