@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from intentry.data.redaction import PersonalSpan, find_personal_data, mask, redact
-from intentry.detection.bundle import OF_THE_ENCODER, Bundle
+from intentry.detection.bundle import GRAPHS, OF_THE_ENCODER, TOKENIZER, Bundle
 from intentry.detection.encoder import Encoded, Encoder
 from intentry.detection.framing import unframed
 from intentry.detection.migration import fit_format_1
@@ -79,8 +79,11 @@ class Detector:
     def encoder_for(self, bundle: Bundle) -> Encoder | None:
         """Its own, if `bundle` has the same one, as a quick update of it has."""
         own, other = self.bundle.manifest.files, bundle.manifest.files
-        is_same = all(own.get(name) == other.get(name) for name in OF_THE_ENCODER)
-        return self.encoder if is_same else None
+        if any(own.get(name) != other.get(name) for name in OF_THE_ENCODER):
+            return None
+        for name in (GRAPHS[self.encoder.device], TOKENIZER):
+            bundle.file(name)  # or a damaged bundle would be served until the next start
+        return self.encoder
 
     def mask(self, text: str) -> str:
         """As this bot's text is masked, with its own patterns too."""
