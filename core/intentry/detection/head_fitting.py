@@ -112,7 +112,8 @@ def _varied_rows(rows: Floats, groups: Ints, pinned: np.ndarray, intents: int) -
     for one in members:
         free = one[~pinned[one]]
         chosen = free[representatives(rows[free], each)]
-        landmarks = np.concatenate([chosen, one[pinned[one]]])
+        own_pinned = one[pinned[one]]
+        landmarks = np.concatenate([chosen, own_pinned])
         others = evenly(np.setdiff1d(free, chosen), most - len(chosen))
         kept += [landmarks, others]
         is_landmark.append(np.arange(len(landmarks) + len(others)) < len(landmarks))

@@ -117,7 +117,9 @@ def _demand(rows: np.ndarray, handled: np.ndarray) -> float:
     _, conversation, turns = np.unique(
         rows["conversation"], return_inverse=True, return_counts=True
     )
-    repeats = np.maximum(copies[message], np.where(rows["conversation"], turns[conversation], 1))
+    # In two steps, since mypy takes minutes over NumPy's overloads when they are nested.
+    own_turns = np.where(rows["conversation"], turns[conversation], 1)
+    repeats = np.maximum(copies[message], own_turns)
     return float((weights * (1 + np.log(repeats)) / repeats).sum())
 
 
