@@ -27,6 +27,7 @@ def test_the_demo_answers_the_requests_that_it_prints(bundle_path, tmp_path):
             server.client.post(words[1], json=json.loads(words[-1])).raise_for_status().json()
             for words in requests
         )
+        assert len(server.client.get("/inbox").json()["items"]) == 30
     assert known["results"][0]["intent"] == "track_order"
     assert candidate["results"][0]["status"] == "candidate"
     assert f"{candidate['results'][0]['cluster']}  " in server.log

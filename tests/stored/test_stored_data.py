@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,10 @@ from alembic.config import Config
 
 import intentry
 import intentry_service
+from intentry.data.records import Example
+from intentry.detection.detector import Detector
+from intentry.discovery.carried import snapshot_in
+from intentry.live.quick_update import quick_update
 from intentry.review.run_folder import read_history
 from intentry_service.settings import Settings
 from intentry_service.store.database import Database
@@ -47,6 +52,21 @@ def test_a_bundle_answers_as_it_did(stored):
     results = intentry.load(folder / "model").detect(list(expected["detected"]))
     assert [result.intent for result in results] == list(expected["detected"].values())
     assert results[0].intent == "reset_password"
+
+
+def test_a_bundle_takes_a_quick_update(stored):
+    folder, expected = stored
+    current, text = Detector.load(folder / "model"), next(iter(expected["detected"]))
+    snapshot = snapshot_in(current.bundle)
+    others = [one for one in snapshot.examples if one.text != text]
+    corrected = replace(
+        snapshot,
+        intents=snapshot.intents | {"new": "new"},
+        examples=[*others, Example(text, "new")],
+        corrections=[text],
+    )
+    updated = Detector(quick_update(current, corrected, folder / "updated"))
+    assert updated.detect([text])[0].intent == "new"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
