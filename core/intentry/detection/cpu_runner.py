@@ -6,6 +6,8 @@ came with it, and on a CPU batching gains little.
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 
 import numpy as np
 from onnxruntime import InferenceSession
@@ -13,6 +15,12 @@ from onnxruntime import InferenceSession
 from intentry.vectors import Floats
 
 _THREADS_PAY_FROM = 8  # messages
+_lent_threads = ContextVar("lent_threads", default=1)
+
+
+def with_threads(count: int) -> AbstractContextManager[object]:
+    """In here, every runner uses at least so many. The answers are the same."""
+    return _lent_threads.set(count)
 
 
 class CpuRunner:
@@ -34,9 +42,10 @@ class CpuRunner:
                     (feed[states],) = stage.run([states], feed)
                 embeddings[row], logits[row] = self._session.run(["embedding", "logits"], feed)
 
-        if self._threads == 1 or len(ids) < _THREADS_PAY_FROM:
+        threads = max(self._threads, _lent_threads.get())
+        if threads == 1 or len(ids) < _THREADS_PAY_FROM:
             work()
             return
-        with ThreadPoolExecutor(self._threads) as pool:
-            for done in [pool.submit(work) for _ in range(self._threads)]:
+        with ThreadPoolExecutor(threads) as pool:
+            for done in [pool.submit(work) for _ in range(threads)]:
                 done.result()

@@ -9,15 +9,17 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from intentry.detection.cpu_runner import with_threads
 from intentry.detection.detector import Detector, Requests
 from intentry.detection.results import Result
-from intentry.devices import Device
+from intentry.devices import Device, usable_cores
 from intentry_service import metrics
 from intentry_service.errors import ApiError
 
 # In texts. A CPU gains little from large batches, and its event loop stands still during a round.
 _ROUND = {"cpu": 32, "cuda": 256}
 _TURN = {"cpu": 8, "cuda": 256}  # for one bot, and from one request
+_MOST_CORES = 8  # for one request, so that a turn stays short if they are not idle after all
 _TURNS_FROM_ACCEPT_TO_QUEUE = 4  # of the event loop
 
 
@@ -53,6 +55,7 @@ class Batcher:
         self.failing = False  # the last batch raised
         self._capacity = capacity
         self._device = device
+        self._cores = min(usable_cores(), _MOST_CORES) if device == "cpu" else 1
         self._queues: dict[str, deque[_Request]] = {}  # by bot, in the order of their turns
         self._waiting = 0  # texts
         self._waiting_for: Counter[str] = Counter()  # the same, by bot
@@ -125,21 +128,24 @@ class Batcher:
     async def _answer_round(self) -> None:
         batches: dict[tuple[Detector, Options], _Batch] = {}
         room = _ROUND[self._device]
+        # A lone caller's batch reaches only this process, so the other cores may well be idle.
+        cores = self._cores if sum(map(len, self._queues.values())) == 1 else 1
         while self._queues and room > 0:
-            for request, part in self._take_turn():
+            for request, part in self._take_turn(cores * _TURN[self._device]):
                 batches.setdefault((request.detector, request.options), []).append((request, part))
                 room -= len(part)
         self._depth.set(self._waiting)
         if self._device == "cpu":  # a thread would only add two hand-overs
-            outcomes = _detect_all(batches)
+            with with_threads(cores):
+                outcomes = _detect_all(batches)
         else:
             outcomes = await asyncio.to_thread(_detect_all, batches)
         for batch, outcome in zip(batches.values(), outcomes, strict=True):
             self._deliver(batch, outcome)
 
-    def _take_turn(self) -> _Batch:
+    def _take_turn(self, room: int) -> _Batch:
         bot = next(iter(self._queues))
-        queue, room = self._queues.pop(bot), _TURN[self._device]
+        queue = self._queues.pop(bot)
         taken: _Batch = []
         while queue and room:
             request = queue.popleft()
