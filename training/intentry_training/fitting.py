@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from intentry.detection.head_fitting import (
     representatives,
 )
 from intentry.detection.manifest import Calibration
-from intentry.detection.shipped_rows import shipped_texts
+from intentry.detection.shipped_rows import shipped_texts, with_shipped
 from intentry.detection.templates import rebalance
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, unit
@@ -91,8 +91,7 @@ def fit_model(
     labels = np.maximum(task.labels[labelled], -1)
     vectors = Vectors(centres, embeddings[labelled], labels, final.strangers.astype(np.int8))
     head, scores = final.head_fit.head, outcomes.scored(calibration)
-    shipped = dict(zip(fitter.shipped.texts, fitter.shipped.embed(final.fitted.layer), strict=True))
-    return Trained(final.fitted, clusters, vectors, head, calibration, scores, shipped)
+    return Trained(final.fitted, clusters, vectors, head, calibration, scores, final.shipped)
 
 
 class _LayerFit(NamedTuple):
@@ -101,6 +100,7 @@ class _LayerFit(NamedTuple):
     clusters: Ints
     strangers: Floats
     head_fit: HeadFit
+    shipped: dict[str, Floats]
 
 
 class _HeadFitter:
@@ -111,41 +111,45 @@ class _HeadFitter:
     ) -> None:
         self._task, self.examples, self._corrections = task, examples, corrections
         # For a small bot, these texts are most of what goes through the frozen layers.
-        self.shipped = Corpus.cached(task.corpus.backbone, shipped_texts(), task.corpus.device)
-        self._cache = CorpusCache(self.shipped)
+        self._shipped = Corpus.cached(task.corpus.backbone, shipped_texts(), task.corpus.device)
+        self._cache = CorpusCache(self._shipped)
 
     def fit(self, fitted: Fitted) -> _LayerFit:
         task = self._task
         embeddings, is_log = task.corpus.embed(fitted.layer), task.labels == UNLABELLED
         fitted = _tidy_candidates(fitted, embeddings[is_log], task.known)
         clusters = np.where(is_log, fitted.logits(embeddings).argmax(1), task.labels)
-        strangers, embed = features(embeddings[:0], []), self._embedding_by(fitted.layer)
+        strangers = features(embeddings[:0], [])
+        embed, shipped = self._embedding_by(fitted.layer)
         head_fit = self._fit(embed, embeddings, strangers)
         if task.known and task.has_logs:
             strangers = _strangers(task, embeddings, clusters, self._untrained, head_fit.head)
             head_fit = self._fit(embed, embeddings, strangers)
-        return _LayerFit(fitted, embeddings, clusters, strangers, head_fit)
+        return _LayerFit(fitted, embeddings, clusters, strangers, head_fit, shipped)
 
     @cached_property
     def _untrained(self) -> Head:
-        return self._fit(self._embedding_by(None), self._task.corpus.untrained, None).head
+        embed, _ = self._embedding_by(None)
+        return self._fit(embed, self._task.corpus.untrained, None).head
 
     def _fit(self, embed: Embed, embeddings: Floats, strangers: Floats | None) -> HeadFit:
         own, intents = embeddings[: len(self.examples)], self._task.intents
         return HeadFit(intents, self.examples, own, embed, strangers, self._corrections)
 
-    def _embedding_by(self, layer: Layer | None) -> Embed:
-        """None is the last layer as it was published."""
+    def _embedding_by(self, layer: Layer | None) -> tuple[Embed, dict[str, Floats]]:
+        """With the shipped texts' embeddings. None is the last layer as it was published."""
         own = self._task.corpus
 
-        @cache
-        def embed(texts: tuple[str, ...]) -> Floats:
-            if not texts:
-                return own.untrained[:0]
-            corpus = self._cache.corpus(own.backbone, texts, own.device, silent)
+        def of_corpus(corpus: Corpus) -> Floats:
             return corpus.embed(layer) if layer else corpus.untrained
 
-        return lambda texts: embed(tuple(texts))
+        def embed(texts: Sequence[str]) -> Floats:
+            if not texts:
+                return own.untrained[:0]
+            return of_corpus(self._cache.corpus(own.backbone, texts, own.device, silent))
+
+        shipped = dict(zip(self._shipped.texts, of_corpus(self._shipped), strict=True))
+        return with_shipped(shipped, embed), shipped
 
 
 def _folds(task: Task, live: Ints) -> list[Ints]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,3 +29,9 @@ class RememberingEncoder(Encoder):
         rows = zip(*(getattr(encoded, name) for name in _PARTS), strict=True)
         known.update(zip(missing, rows, strict=True))
         return Encoded(*map(np.array, zip(*(known[text] for text in texts), strict=True)))
+
+
+@lru_cache(maxsize=1)
+def remembering(encoder: Encoder) -> Encoder:
+    """The same one as last time, for work that comes again with much the same texts."""
+    return RememberingEncoder(encoder)

@@ -3,6 +3,7 @@
 The bot's own examples win: whatever they resemble is left out.
 """
 
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -24,6 +25,17 @@ _MOST_REQUESTS = 192
 def shipped_texts() -> list[str]:
     """All that `shipped_rows` embeds."""
     return sorted({*chain(*chatter().values(), *other_requests())})
+
+
+def with_shipped(shipped: Mapping[str, Floats], embed: Embed) -> Embed:
+    """`embed`, for an encoder whose embeddings of the shipped texts are known already."""
+
+    def look_up_or_embed(texts: Sequence[str]) -> Floats:
+        if texts and all(text in shipped for text in texts):
+            return np.array([shipped[text] for text in texts])
+        return embed(texts)
+
+    return look_up_or_embed
 
 
 def shipped_rows(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Floats, Ints]:

@@ -21,6 +21,7 @@ from intentry.detection.detector import Detector
 from intentry.detection.features import Embed, features, likeness
 from intentry.detection.head_fitting import MOST_STRANGERS, HeadFit, representatives
 from intentry.detection.manifest import Calibration, Cluster, Training
+from intentry.detection.shipped_rows import with_shipped
 from intentry.vectors import Floats
 
 _EXPLAINED = 0.3  # the likeness to a new example from which a stranger may be of its intent
@@ -29,7 +30,8 @@ _PAYS_FROM_SHARE, _PAYS_FROM_EXAMPLES = 0.2, 50  # that the encoder has not been
 
 def quick_update(current: Detector, snapshot: Snapshot, folder: Path) -> Bundle:
     """`folder` is made here. It has links to the current model's networks, and no copies."""
-    base, embed = current.bundle, _with_shipped(current)
+    base = current.bundle
+    embed = with_shipped(base.read_shipped(), current.encoder.embed)
     training = base.manifest.training or _training_of(current)
     examples = snapshot.in_learning_order()
     intents = sorted(snapshot.intents)
@@ -82,17 +84,6 @@ def why_train_fully(bundle: Bundle, examples: int) -> str | None:
             "training. A full one would set them apart, and give each a cluster head."
         )
     return None
-
-
-def _with_shipped(current: Detector) -> Embed:
-    shipped = current.bundle.read_shipped()
-
-    def embed(texts: Sequence[str]) -> Floats:
-        if texts and all(text in shipped for text in texts):
-            return np.array([shipped[text] for text in texts])
-        return current.encoder.embed(texts)
-
-    return embed
 
 
 def _training_of(trained: Detector) -> Training:

@@ -10,10 +10,8 @@ from intentry.catalogue.remasking import remasked
 from intentry.catalogue.sameness import masked_key
 from intentry.catalogue.snapshot import Snapshot, take_snapshot
 from intentry.data.readers import read_examples
-from intentry.detection.bundle import GRAPHS
 from intentry.detection.detector import Detector
-from intentry.detection.encoder import Encoder
-from intentry.detection.remembering_encoder import RememberingEncoder
+from intentry.detection.remembering_encoder import remembering
 from intentry.live.quick_update import quick_update
 from intentry.progress import Progress
 from intentry.review.comparison import HOLD_OUT_ONE_IN, Comparer, Comparison, hold_out
@@ -77,7 +75,6 @@ def check_worth_training(bot: ManagedBot, *, quick: bool = False) -> None:
 class Retraining:
     def __init__(self, runner: JobRunner) -> None:
         self._runner = runner
-        self._encoders: dict[str, Encoder] = {}  # the last quick update's, by checksum
 
     def train(
         self, version: str, job: Job, progress: Progress, log: Sequence[str] = ()
@@ -131,12 +128,10 @@ class Retraining:
                 raise NoModel(bot.name)
             return None
         bundle, device = bot.registry.open(version), self._runner.settings.device
-        if quick:  # one update after another reads much the same texts
-            checksum = bundle.manifest.files[GRAPHS["cpu"]]
-            if checksum not in self._encoders:
-                loaded = self._runner.context.model(bot.name, version).detector.encoder
-                self._encoders = {checksum: RememberingEncoder(loaded)}
-        detector = Detector(bundle, device, encoder=self._encoders[checksum] if quick else None)
+        encoder = None
+        if quick:
+            encoder = remembering(self._runner.context.model(bot.name, version).detector.encoder)
+        detector = Detector(bundle, device, encoder=encoder)
         detector.mask_patterns = bot.registry.mask_patterns(bundle)
         return detector
 

@@ -1,6 +1,5 @@
 """Where a catalogue's intents clash: what `intentry check` finds, for the examples of today."""
 
-from functools import lru_cache
 from itertools import compress
 
 from pydantic import BaseModel
@@ -8,7 +7,7 @@ from pydantic import BaseModel
 from intentry.catalogue.snapshot import examples_of
 from intentry.data.records import Example
 from intentry.detection.detector import Detector
-from intentry.detection.remembering_encoder import RememberingEncoder
+from intentry.detection.remembering_encoder import remembering
 from intentry.evaluation.check import check
 from intentry.progress import Progress
 from intentry.vectors import Floats
@@ -18,7 +17,6 @@ from intentry_service.routes.table import RouteTable
 router = RouteTable("Catalogue")
 _MOST_LISTED = 100  # of each kind
 _SHOWN_OF_AN_OVERLAP = 5
-_remembering = lru_cache(maxsize=1)(RememberingEncoder)  # the page asks again after each fix
 
 
 class Labelled(BaseModel):
@@ -53,7 +51,7 @@ async def list_clashes(bot: CurrentBot, context: WorkerContext) -> Clashes:
         detector = context.model(bot.name).detector
         with bot.catalogue.reading() as catalogue:
             examples = examples_of(catalogue, catalogue.records.utterances())
-        encoder = _remembering(detector.encoder)
+        encoder = remembering(detector.encoder)  # the page asks again after each fix
         found = check(examples, encoder, progress, _stored_embeddings(detector))
         return Clashes(
             conflicts=[_labelled(group) for group in found.conflicts[:_MOST_LISTED]],
