@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,10 @@ from typer.testing import CliRunner
 import intentry
 from intentry.discovery.carried import snapshot_in
 from intentry_cli.main import app
+from intentry_service.settings import Settings
+from intentry_service.store.answered import Answered
+from intentry_service.store.secret import Secret
+from intentry_service.store.storage import Storage
 from support import loop
 from support.loop import ok
 from support.server import Server, wait_for
@@ -219,3 +224,19 @@ def test_captured_traffic_is_masked_with_the_bots_patterns(server, bot):
     ok(server.client.patch("/bots/shop", json={"settings": settings}))
     assert set(wait_for(captured)) == {"is [masked:policy] in box [masked:box]"}
     assert loop.files_with(server, "ZYZZY") == loop.files_with(server, "POL-9911") == []
+
+
+def test_a_new_pattern_holds_for_messages_that_were_answered_without_it(server, bot):
+    settings = {"capture": True, "mask_patterns": {"locker": "LOCKER-[A-Z]+"}}
+    ok(server.client.patch("/bots/shop", json={"settings": settings}))
+    row = Answered(time.time(), "open LOCKER-XYLO", None, "v1", None, None, "unfamiliar", 0, 0)
+    token = Secret.read(Storage(Settings(data_dir=server.settings["data_dir"]).storage)).token
+
+    sent = server.client.post(
+        "/captured", json={"shop": [row]}, headers={"Authorization": f"Bearer {token}"}
+    )
+
+    assert sent.status_code == 204
+    [stored] = ok(bot.client.get("/traffic?q=open"))["messages"]
+    assert stored["text"] == "open [masked:locker]"
+    assert loop.files_with(server, "XYLO") == []

@@ -1,4 +1,4 @@
-"""Applies a bot's mask patterns to what its catalogue stored before it had them."""
+"""Applies a bot's mask patterns to texts that were masked before it had them."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,9 +17,13 @@ def remasked_examples(examples: Iterable[Example], patterns: MaskPatterns) -> li
         ]
 
 
+def remasked_text(text: str, patterns: MaskPatterns) -> str:
+    return tidy(mask(text, patterns)) if _matches(text, patterns) else text
+
+
 def remasked(snapshot: Snapshot, patterns: MaskPatterns) -> Snapshot:
     def texts(stored: list[str]) -> list[str]:
-        return [tidy(mask(text, patterns)) if _matches(text, patterns) else text for text in stored]
+        return [remasked_text(text, patterns) for text in stored]
 
     return replace(
         snapshot,

@@ -11,6 +11,7 @@ from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, model_validator
 
+from intentry.catalogue.remasking import remasked_text
 from intentry.catalogue.sameness import masked_key, tidy
 from intentry.data.records import OUT_OF_SCOPE
 from intentry.errors import InputError
@@ -198,4 +199,8 @@ def _store(runner: JobRunner, body: bytes) -> None:
     for name, rows in _CAPTURED.validate_json(body).items():
         with suppress(ApiError):  # the bot has just been deleted
             if (bot := runner.bot(name)).registry.settings().capture:
-                bot.traffic.add_captured(rows)
+                # A /detect process learns of a new pattern only at its next poll.
+                patterns = bot.registry.mask_patterns()
+                bot.traffic.add_captured(
+                    [row._replace(text=remasked_text(row.text, patterns)) for row in rows]
+                )
