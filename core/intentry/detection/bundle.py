@@ -16,6 +16,7 @@ from intentry.data.redaction import MaskPatterns
 from intentry.detection.features import features
 from intentry.detection.head import Head
 from intentry.detection.manifest import FORMAT_VERSION, Calibration, Cluster, Manifest
+from intentry.detection.prototypes import Prototypes
 from intentry.entities.rules import EntityRules
 from intentry.errors import BundleError
 from intentry.vectors import Floats, Ints
@@ -100,7 +101,8 @@ class Bundle:
     def read_head(self) -> tuple[Head, Calibration]:
         """Format 1 has none; see `intentry.detection.migration`."""
         with np.load(self.file(HEAD), allow_pickle=False) as arrays:
-            head = Head(arrays["landmarks"], arrays["starts"], arrays["weights"])
+            prototypes = Prototypes(arrays["centres"], arrays["shares"])
+            head = Head(arrays["landmarks"], arrays["starts"], arrays["weights"], prototypes)
         return head, Calibration.model_validate_json(self.file(CALIBRATION).read_bytes())
 
     @cached_property

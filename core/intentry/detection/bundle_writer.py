@@ -70,7 +70,11 @@ def write_tables(
     halved = replace(vectors, examples=vectors.examples.astype(np.float16))
     np.savez(folder / layout.VECTORS, **vars(halved))
     np.savez(
-        folder / layout.HEAD, landmarks=head.landmarks, starts=head.starts, weights=head.weights
+        folder / layout.HEAD,
+        landmarks=head.landmarks,
+        starts=head.starts,
+        weights=head.weights,
+        **head.prototypes._asdict(),
     )
 
 

@@ -8,6 +8,13 @@ import string
 from functools import cache
 from importlib.resources import files
 
+ONE_MEANING = (
+    "greeting",
+    "farewell",
+    "thanks",
+    "yes",
+    "no",
+)  # kinds that a bot may have as intents
 _GIBBERISH_ROWS = 48
 
 

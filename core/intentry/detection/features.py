@@ -30,6 +30,7 @@ _WORD = re.compile(
 _PLAIN = str.maketrans("123456789", "0" * 9, "'’")
 # Features are whole numbers, whose products are exact: no answer depends on its batch.
 UNIT = 256
+MEANING_LENGTH = UNIT * (1 - _SPELLING_SHARE) ** 0.5
 LARGEST = 63  # on CPUs without VNNI, products with eight-bit numbers can overflow
 
 
@@ -37,7 +38,7 @@ def features(embeddings: Floats, texts: Sequence[str]) -> Floats:
     """(n, d + SPELLING_DIMENSIONS) whole numbers, up to LARGEST."""
     size = embeddings.shape[1]
     out = np.empty((len(texts), size + SPELLING_DIMENSIONS), np.float32)
-    out[:, :size] = embeddings * (UNIT * (1 - _SPELLING_SHARE) ** 0.5)
+    out[:, :size] = embeddings * MEANING_LENGTH
     for row, text in enumerate(texts):
         words = _WORD.findall(text[:MAX_CHARACTERS].casefold().translate(_PLAIN))
         slots = np.frombuffer(b"".join(map(_slots, words)), np.uint16)

@@ -34,7 +34,7 @@ _OPENING = re.compile(
                  (?= [,.] (?:\s++\S++){{3}} )
                | my[ ]name[ ]is[ ]\w+ (?:[ ]\w+)? (?:[ ]and | (?=[,.]))
                | {_THANKS} | ok(?:ay)? | yes | yeah | um+ | sir
-             ) (?: (?<=[?,.!]) | (?={_STOP}) ) {_STOP}*+ )++""",
+             ) (?: (?<=[?,.!]) | (?={_STOP}|$) ) {_STOP}*+ )++""",
     _FLAGS,
 )
 _CLOSING = re.compile(

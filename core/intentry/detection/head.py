@@ -2,6 +2,7 @@
 
 An intent's score is the mean of the regression's output and the message's likeness to that
 intent's nearest landmark: 1 for one of its examples, and near 0 for what is unlike them all.
+In a bot with many examples, it is blended with the likeness to the intent's centre.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import numpy as np
 
 from intentry.detection.features import likeness
 from intentry.detection.kernel import likeness_to
+from intentry.detection.prototypes import Prototypes
 from intentry.vectors import Floats, Ints
 
 # The groups of negative rows, counted from the end of the intents. Their target is all zeros.
@@ -34,19 +36,22 @@ class Head:
     landmarks: np.ndarray  # (m, features) int8, group by group
     starts: Ints  # (groups,) each group's first landmark; none is empty
     weights: Floats  # (m, intents)
+    prototypes: Prototypes
 
     def score(self, features: Floats) -> Scores:
         kernel = self._kernel(features)
         # Row by row, since a larger product rounds differently.
-        return self._scores(kernel, (kernel[:, None] @ self.weights)[:, 0])
+        return self._scores(features, kernel, (kernel[:, None] @ self.weights)[:, 0])
 
     @cached_property
     def _kernel(self) -> Callable[[Floats], Floats]:
         return likeness_to(self.landmarks)
 
-    def _scores(self, kernel: Floats, outputs: Floats) -> Scores:
+    def _scores(self, features: Floats, kernel: Floats, outputs: Floats) -> Scores:
         nearest = np.maximum.reduceat(kernel, self.starts, axis=1)
-        return Scores((outputs + nearest[:, : outputs.shape[1]]) / 2, nearest)
+        to_intents = nearest[:, : outputs.shape[1]]
+        scores = self.prototypes.blend(features, (outputs + to_intents) / 2, to_intents)
+        return Scores(scores, nearest)
 
 
 class Regression:
@@ -80,14 +85,15 @@ class Regression:
     @cached_property
     def head(self) -> Head:
         starts = np.flatnonzero(np.diff(self._groups[self._rows], prepend=-1))
-        return Head(self._landmarks.astype(np.int8), starts, self._weights)
+        prototypes = Prototypes.of(self._features, self._groups, self._intents)
+        return Head(self._landmarks.astype(np.int8), starts, self._weights, prototypes)
 
     def left_out(self, rows: Ints) -> Scores:
         kernel, targets = likeness(self._features[rows], self._landmarks), self._targets(rows)
         leverage = np.square(kernel @ self._to_leverage).sum(1) * self._trust[rows]
         outputs = targets + (kernel @ self._weights - targets) / (1 - leverage[:, None])
         kernel[rows[:, None] == self._rows] = 0
-        return self.head._scores(kernel, outputs)
+        return self.head._scores(self._features[rows], kernel, outputs)
 
     def _targets(self, rows: Ints) -> Floats:
         """One-hot, and all zero for a negative row."""

@@ -8,16 +8,17 @@ from itertools import chain
 
 import numpy as np
 
-from intentry.detection.chatter import chatter, other_requests
+from intentry.detection.chatter import ONE_MEANING, chatter, other_requests
 from intentry.detection.features import Embed, features, likeness
 from intentry.detection.head import CHATTER, STRANGERS
 from intentry.vectors import Floats, Ints
 
 # Likenesses to an example, from which a row may be of that example's intent.
 _SAME_CHATTER, _SAME_REQUEST, _SAME_SUBJECT = 0.56, 0.7, 0.2
-_OF_A_KIND = 0.4  # the likeness from which an example is of its nearest chatter's kind
+# From which an example is of its nearest chatter's kind, if that has one meaning. Other kinds need
+# _SAME_CHATTER, since they share words with requests: "my phone is ..." and "my phone is broken".
+_SAME_MEANING = 0.4
 _CLAIMING_SHARE, _ADOPTING_SHARE = 0.2, 0.5  # of an intent's examples that are of one kind
-_ONE_MEANING = ("greeting", "farewell", "thanks", "yes", "no")
 _TEMPTING = 0.25  # the likeness under which a request is rejected with no help
 _MOST_REQUESTS = 192
 
@@ -55,15 +56,17 @@ def _chatter(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Flo
         return rows, labels
     kernel = likeness(own, rows)
     shares = np.zeros((intents + 1, len(chatter())))
-    of_a_kind = (kernel.max(1) >= _OF_A_KIND) / np.bincount(groups)[groups]
-    np.add.at(shares, (groups, kinds[kernel.argmax(1)]), of_a_kind)
+    least = np.where(np.isin([*chatter()], ONE_MEANING), _SAME_MEANING, _SAME_CHATTER)
+    nearest_kind = kinds[kernel.argmax(1)]
+    of_a_kind = (kernel.max(1) >= least[nearest_kind]) / np.bincount(groups)[groups]
+    np.add.at(shares, (groups, nearest_kind), of_a_kind)
     nearest_group, is_like = groups[kernel.argmax(0)], kernel.max(0) >= _SAME_CHATTER
     kept = ~is_like
     for kind, name in enumerate(chatter()):
         claimants = np.flatnonzero(shares[:intents, kind] >= _CLAIMING_SHARE)
         kept[kinds == kind] &= not len(claimants)
         alone = len(claimants) == 1 and shares[claimants[0], kind] >= _ADOPTING_SHARE
-        if alone and name in _ONE_MEANING:
+        if alone and name in ONE_MEANING:
             adopted = (kinds == kind) & (~is_like | (nearest_group == claimants[0]))
             kept[adopted], labels[adopted] = True, claimants[0]
     return rows[kept], labels[kept]
