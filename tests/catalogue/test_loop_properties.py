@@ -253,7 +253,7 @@ class Loop(RuleBasedStateMachine):
 def test_what_was_decided_stands(small_bundle_path):
     detector, rows = Detector.load(small_bundle_path), list(read_logs(DEMO_LOG))
     logs = [collect(part) for part in (rows, rows[::2], rows[1::2])]
-    embedded = [(log, embed_shard(detector, log.texts)) for log in logs]
+    embedded = [(log, embed_shard(detector, log.requests)) for log in logs]
     run_state_machine_as_test(
         lambda: Loop(small_bundle_path, detector, embedded),
         settings=settings(

@@ -128,7 +128,7 @@ def test_stored_stages_give_the_same_result_however_the_log_is_cut(bot, demo_log
         return kind.load(io.BytesIO(file.getvalue()))
 
     log = stored(collect(demo_log), Log)
-    parts = [log.texts[:7], log.texts[7:]]
+    parts = [log.requests[:7], log.requests[7:]]
     shards = [stored(embed_shard(bot.detector, texts), Shard) for texts in parts]
     again = conclude(bot.detector, bot.namer, log, shards)
     assert again.findings == demo_run.findings

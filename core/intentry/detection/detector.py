@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -146,18 +146,12 @@ class Detector:
                 )
         return results
 
-    def judge(self, texts: Sequence[str], encoded: Encoded, top_k: int = 3) -> list[Result]:
-        """What `detect` answers, for masked texts that the caller has encoded whole.
+    def judge(self, requests: Sequence[str], encoded: Encoded, top_k: int = 3) -> list[Result]:
+        """What `detect` answers, for requests that the caller has masked, unframed and encoded.
 
         It reads no payloads and extracts no entities.
         """
-        requests = [unframed(text[:_READ_CHARACTERS]) for text in texts]
-        framed = [row for row, text in enumerate(texts) if requests[row] != text]
-        again = self.encoder.encode([requests[row] for row in framed])
-        parts = {part.name: getattr(encoded, part.name).copy() for part in fields(encoded)}
-        for name, values in parts.items():
-            values[framed] = getattr(again, name)
-        return self._results(texts, requests, Encoded(**parts), _Choices(top_k))
+        return self._results(requests, requests, encoded, _Choices(top_k))
 
     def allowed(self, intents: Collection[str] | None) -> np.ndarray | None:
         """Whether each intent is among `intents`. A name that the model lacks is an error."""

@@ -68,7 +68,7 @@ _DECLINES_HELP = re.compile(
     r"\bneed (?:for |to )?(?:your |any )?(?:help|assistance|(?:double )?check|do anything)", re.I
 )
 _MAY_DECLINE = re.compile(r"n['’]?t\b|\b(?:not?|never)\b", re.IGNORECASE)
-_NEGATOR = re.compile(
+NEGATOR = re.compile(
     rf"\b(?:(?:do|did|does){_NOT}|won['’]?t|never|no longer|not|no)\b ?|n['’]t\b", re.IGNORECASE
 )
 _ALL_IS_WELL_MARGIN = 0.2  # its opposite is worded clumsily, which alone lowers a score
@@ -91,7 +91,7 @@ def declined(text: str) -> Declined | None:
     earlier_clauses = before[: max(map(before.rfind, _CLAUSE_ENDS)) + 1]
     if _DECLINES_HELP.search(found[0]) and not after.strip():  # what came before needs none
         earlier_clauses = ""
-    affirmed = before + _NEGATOR.sub("", found[0], count=1) + after
+    affirmed = before + NEGATOR.sub("", found[0], count=1) + after
     return Declined(affirmed, f"{earlier_clauses} {after}".strip())
 
 

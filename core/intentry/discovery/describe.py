@@ -67,7 +67,7 @@ class Describer:
             thumbs_down=int(rows["thumbs_down"].sum()),
             first_seen=_iso(times.min()) if len(times) else None,
             last_seen=_iso(times.max()) if len(times) else None,
-            typical=messages(log, group.members[:_EXAMPLES]),
+            typical=messages(log, self._typical(group)),
             varied=messages(log, self._varied(group)),
             sample=[log.texts[member] for member in evenly(group.members, REMEMBERED)],
         )
@@ -79,6 +79,11 @@ class Describer:
             NearIntent(intents[row], round(float(similarities[row]), 4))
             for row in np.argsort(-similarities)[:_NEAREST_INTENTS]
         ]
+
+    def _typical(self, group: Group) -> Ints:
+        """The most central messages, and of those with one request, the first."""
+        firsts = np.unique(self._log.request_of[group.members], return_index=True)[1]
+        return group.members[np.sort(firsts)[:_EXAMPLES]]
 
     def _varied(self, group: Group) -> Ints:
         """Each is the message least like those shown so far. The outermost tenth are strays."""

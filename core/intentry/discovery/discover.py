@@ -14,7 +14,6 @@ from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.devices import DeviceChoice
 from intentry.discovery.describe import Describer, messages, tally
-from intentry.discovery.fillers import Fillers
 from intentry.discovery.identity import (
     Lineage,
     Memory,
@@ -65,10 +64,10 @@ def discover(
         log = collect(records, progress)
 
     def shards() -> Iterable[Shard]:
-        for part in shard_slices(len(log.texts)):
-            progress("Embedding", part.start, len(log.texts))
-            yield embed_shard(detector, log.texts[part], top_k)
-        progress("Embedding", len(log.texts), len(log.texts))
+        for part in shard_slices(len(log.requests)):
+            progress("Embedding", part.start, len(log.requests))
+            yield embed_shard(detector, log.requests[part], top_k)
+        progress("Embedding", len(log.requests), len(log.requests))
 
     return conclude(
         detector,
@@ -98,11 +97,11 @@ def conclude(
     `history` has the candidates of earlier runs, oldest first: they keep their ids and names.
     `placed` has, by key, the texts that people have put in an entry or labelled out of scope.
     """
-    bundle, whole = detector.bundle, join(shards, len(log.texts))
+    bundle, whole = detector.bundle, join(shards, len(log.requests))
     usable = np.flatnonzero(~np.isin(whole.answers["reason"], _UNUSABLE))
-    fillers = Fillers(log.texts)
     with searching_on(device):
-        numbers = _groups(detector, log, fillers, whole, usable, progress)
+        numbers = find_groups(log, whole.embeddings, usable, bundle, progress)[log.request_of]
+    whole = whole.taken(log.request_of)
     memory = Memory(not_yet_learnt(history, bundle), detector.encoder, Space.of(bundle.vectors))
     pins = _pins(log, (numbers >= 0) | (whole.answers["status"] == CANDIDATE), placed or {})
     lineages = with_model_candidates(_without_settled(numbers, pins, memory), whole, bundle)
@@ -115,7 +114,7 @@ def conclude(
     for number, lineage in enumerate(lineages):
         numbers[lineage.group.members] = number
     rows, describe = places_by_number(numbers[log.rows["message"]]), Describer(detector, log, whole)
-    labels = _ids_and_names(lineages, log, fillers, bundle, history, namer, progress)
+    labels = _ids_and_names(lineages, log, bundle, history, namer, progress)
     found = [
         (describe(lineage, log.rows[rows[number]], *labels[number]), lineage)
         for number, lineage in enumerate(lineages)
@@ -129,20 +128,6 @@ def conclude(
         [bundle.vectors.centres[: len(bundle.intents)], *(one.group.centre for _, one in found)]
     )
     return Discovery(findings, log, whole.embeddings, whole.answers, answers, cluster_ids, centres)
-
-
-def _groups(
-    detector: Detector, log: Log, fillers: Fillers, whole: Shard, usable: Ints, progress: Progress
-) -> Ints:
-    if not fillers.words:
-        return find_groups(log, whole.embeddings, usable, detector.bundle, progress)
-    plain, places = fillers.dropped_from_log(log)
-    embeddings = np.empty((len(plain.texts), whole.embeddings.shape[1]), np.float16)
-    for part in shard_slices(len(plain.texts)):
-        progress("Embedding without filler words", part.start, len(plain.texts))
-        embeddings[part] = detector.encoder.embed(plain.texts[part])
-    usable = np.array([row for row in np.unique(places[usable]) if plain.texts[row]], np.int64)
-    return find_groups(plain, embeddings, usable, detector.bundle, progress)[places]
 
 
 def _pins(log: Log, grouped: np.ndarray, placed: Mapping[str, str | None]) -> dict[int, str | None]:
@@ -166,14 +151,13 @@ def _without_settled(numbers: Ints, pins: Mapping[int, str | None], memory: Memo
 def _ids_and_names(
     lineages: list[Lineage],
     log: Log,
-    fillers: Fillers,
     bundle: Bundle,
     history: Sequence[PastCandidate],
     namer: Namer,
     progress: Progress,
 ) -> list[tuple[str, Name]]:
     samples = [
-        [fillers.dropped_from(log.texts[row]) or log.texts[row] for row in shown]
+        [log.requests[row] for row in log.request_of[shown]]
         for shown in (evenly(one.group.members, _SHOWN_TO_NAMER) for one in lineages)
     ]
     spent = {one.id for one in history} | {one.id for one in bundle.clusters}

@@ -1,23 +1,38 @@
 """Finds the words that only multiply a busy log's messages, such as "hi", "um" and "please".
 
 Many near-copies of one message are nearer to each other than to any example, as a missing
-intent's messages are. So groups are sought among the messages without those words.
+intent's messages are. So a log's messages are judged and grouped without those words, which also
+saves embedding each copy.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from intentry.catalogue.sameness import shape
+from intentry.catalogue.sameness import masked_key, shape
 from intentry.clustering.groups import evenly
-from intentry.discovery.log import Log
+from intentry.detection.framing import unframed
+from intentry.detection.negation import NEGATOR
 from intentry.vectors import Ints
 
 _SAMPLE = 50_000
 _LEAST_SHARE, _LEAST_MESSAGES = 0.01, 20  # that have a filler
 _OPTIONAL = 0.6  # the share of a word's messages that the log also has without it
+
+
+def distinct_requests(texts: Sequence[str]) -> tuple[list[str], Ints]:
+    """The requests in a log's masked messages, and the place among them of each message's."""
+    requests = list(map(unframed, texts))
+    keys: Iterable[str] = requests
+    if (fillers := Fillers(requests)).words:
+        requests = list(map(fillers.dropped_from, requests))
+        keys = map(lru_cache(2**18)(masked_key), requests)
+    places: dict[str, int] = {}
+    place_of = np.fromiter((places.setdefault(key, len(places)) for key in keys), np.int64)
+    firsts = np.unique(place_of, return_index=True)[1]
+    return [requests[row] for row in firsts.tolist()], place_of
 
 
 class Fillers:
@@ -27,25 +42,18 @@ class Fillers:
         messages = [one.split() for one in sample]
         counts = Counter(word for one in messages for word in set(one))
         least = max(_LEAST_MESSAGES, _LEAST_SHARE * len(messages))
-        words = {word for word, count in counts.items() if count >= least}
+        words = {
+            word for word, count in counts.items() if count >= least and not NEGATOR.search(word)
+        }
         while words and (optional := _optional(messages, words)) != words:
             words = optional
         self.words = words
         self._is_filler = lru_cache(2**16)(lambda word: shape(word) in words)
 
     def dropped_from(self, text: str) -> str:
-        if not self.words:
-            return text
-        return " ".join(word for word in text.split() if not self._is_filler(word))
-
-    def dropped_from_log(self, log: Log) -> tuple[Log, Ints]:
-        """The log of what is left, and the place there of each of `log.texts`."""
-        places: dict[str, int] = {}
-        rests = map(self.dropped_from, log.texts)
-        place_of = np.fromiter((places.setdefault(one, len(places)) for one in rests), np.int64)
-        rows = log.rows.copy()
-        rows["message"] = place_of[rows["message"]]
-        return Log(list(places), rows, log.bot_intents), place_of
+        """Of a text that has nothing else, the first is left."""
+        words = text.split()
+        return " ".join([word for word in words if not self._is_filler(word)] or words[:1])
 
 
 def _optional(messages: Sequence[list[str]], words: set[str]) -> set[str]:

@@ -11,6 +11,7 @@ from intentry.catalogue.snapshot import PastCandidate
 from intentry.clustering.groups import Group, evenly, places_by_number
 from intentry.detection.bundle import Bundle
 from intentry.detection.encoder import Encoder
+from intentry.detection.framing import unframed
 from intentry.detection.manifest import Cluster
 from intentry.discovery.shards import CANDIDATE, REASONS, Shard
 from intentry.discovery.space import Space
@@ -30,7 +31,9 @@ class Memory:
         self.past = list(past)
         self.space = space
         self._points = {
-            n: space(encoder.embed(one.texts)) for n, one in enumerate(past) if one.texts
+            n: space(encoder.embed([*map(unframed, one.texts)]))
+            for n, one in enumerate(past)
+            if one.texts
         }
 
     def recognise(

@@ -14,6 +14,7 @@ import numpy as np
 from intentry.data.records import LogRecord
 from intentry.data.redaction import mask
 from intentry.detection.tokens import MAX_CHARACTERS
+from intentry.discovery.fillers import distinct_requests
 from intentry.errors import LimitError
 from intentry.progress import Progress, silent
 from intentry.vectors import Ints
@@ -41,6 +42,8 @@ class Log:
     texts: list[str]  # the distinct messages, in order of first appearance
     rows: np.ndarray  # of `ROW`, one for each record, in order
     bot_intents: list[str]  # what the logged bot predicted
+    requests: list[str]  # what is embedded: messages that differ only in their framing share one
+    request_of: Ints  # for each of `texts`, a place in `requests`
 
     @cached_property
     def counts(self) -> Ints:
@@ -48,14 +51,18 @@ class Log:
         return np.bincount(self.rows["message"], minlength=len(self.texts))
 
     def save(self, file: IO[bytes]) -> None:
-        words = json.dumps([self.texts, self.bot_intents]).encode()
-        np.savez(file, rows=self.rows, words=np.frombuffer(words, np.uint8))
+        words = json.dumps([self.texts, self.bot_intents, self.requests]).encode()
+        np.savez(
+            file, rows=self.rows, request_of=self.request_of, words=np.frombuffer(words, np.uint8)
+        )
 
     @classmethod
     def load(cls, file: IO[bytes]) -> Log:
         with np.load(file, allow_pickle=False) as arrays:
-            texts, bot_intents = json.loads(arrays["words"].tobytes())
-            return cls(texts, arrays["rows"], bot_intents)
+            texts, bot_intents, *rest = json.loads(arrays["words"].tobytes())
+            if not rest:  # of a job that 0.1.0 began, whose shards have every message
+                return cls(texts, arrays["rows"], bot_intents, texts, np.arange(len(texts)))
+            return cls(texts, arrays["rows"], bot_intents, rest[0], arrays["request_of"])
 
 
 def collect(records: Iterable[LogRecord], progress: Progress = silent) -> Log:
@@ -80,7 +87,8 @@ def collect(records: Iterable[LogRecord], progress: Progress = silent) -> Log:
             )
 
     table = np.fromiter(rows(), ROW)
-    return Log(list(messages), table, list(bot_intents))
+    texts = list(messages)
+    return Log(texts, table, list(bot_intents), *distinct_requests(texts))
 
 
 def _stored_text(text: str) -> str:

@@ -4,6 +4,7 @@ They are found in a sample of bounded size, and the rest of the log is then sort
 time grows in step with the log.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -51,9 +52,10 @@ def find_groups(
     bundle: Bundle,
     progress: Progress,
 ) -> Ints:
-    """A group's number for each of `log.texts`, or -1. Only the `usable` ones get one."""
+    """A group's number for each of `log.requests`, or -1. Only the `usable` ones get one."""
     numbers = np.full(len(embeddings), -1)
-    space, sample = Space.of(bundle.vectors), _sample(log, usable)
+    counts = np.bincount(log.request_of, log.counts)
+    space, sample = Space.of(bundle.vectors), _sample(log.requests, counts, usable)
     if len(usable) < FEWEST_MESSAGES or len(sample) < SMALLEST_GROUP:
         return numbers
     progress("Grouping", 0, len(usable))
@@ -66,7 +68,7 @@ def find_groups(
         return numbers
     alike = granularity(space(bundle.vectors.centres[: len(bundle.intents)]))
     groups = group(unit(whiten(points[rows], examples, labels - 1, _SHRINKAGE)), alike)
-    weights = 1 + np.log(log.counts[sample])
+    weights = 1 + np.log(counts[sample])
     least_weight = _SMALLEST_SHARE * weights.sum() * len(rows) / len(novel)
     found = [
         one
@@ -94,12 +96,12 @@ def find_groups(
     return numbers
 
 
-def _sample(log: Log, usable: Ints) -> Ints:
+def _sample(texts: Sequence[str], counts: np.ndarray, usable: Ints) -> Ints:
     """In random order, frequent messages sooner. Of "Order 12?" and "order 345", one is taken."""
-    waits = np.random.default_rng(0).exponential(size=len(usable)) / log.counts[usable]
+    waits = np.random.default_rng(0).exponential(size=len(usable)) / counts[usable]
     chosen: dict[str, int] = {}
     for message in usable[np.argsort(waits)]:
-        chosen.setdefault(shape(log.texts[message]), message)
+        chosen.setdefault(shape(texts[message]), message)
         if len(chosen) == _SAMPLE:
             break
     return np.fromiter(chosen.values(), np.int64)

@@ -1,4 +1,4 @@
-"""Discovery's second stage: embed and judge the distinct messages, a shard at a time."""
+"""Discovery's second stage: embed and judge the distinct requests, a shard at a time."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 
 from intentry.detection.detector import Detector
 from intentry.detection.results import Reason, Status
+from intentry.vectors import Ints
 
 SHARD_SIZE = 4096  # messages: a few seconds of work for one core
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -22,6 +23,12 @@ class Shard:
     embeddings: np.ndarray  # (n, d) float16, unit length
     answers: np.ndarray  # (n,) records; see `_answer_type`
 
+    def taken(self, rows: Ints) -> Shard:
+        """`rows` names each row for the first time in order, so as many rows are these rows."""
+        if len(rows) == len(self.answers):
+            return self
+        return Shard(self.embeddings[rows], self.answers[rows])
+
     def save(self, file: IO[bytes]) -> None:
         np.savez(file, embeddings=self.embeddings, answers=self.answers)
 
@@ -31,21 +38,21 @@ class Shard:
             return cls(**arrays)
 
 
-def shard_slices(messages: int) -> list[slice]:
-    """How to cut `Log.texts`. An empty log has one empty shard."""
-    return [slice(start, start + SHARD_SIZE) for start in range(0, max(messages, 1), SHARD_SIZE)]
+def shard_slices(requests: int) -> list[slice]:
+    """How to cut `Log.requests`. An empty log has one empty shard."""
+    return [slice(start, start + SHARD_SIZE) for start in range(0, max(requests, 1), SHARD_SIZE)]
 
 
-def embed_shard(detector: Detector, texts: Sequence[str], top_k: int = 3) -> Shard:
-    """`texts` is a slice of `Log.texts`. The result does not depend on how the log was cut."""
+def embed_shard(detector: Detector, requests: Sequence[str], top_k: int = 3) -> Shard:
+    """Of a slice of `Log.requests`. The result does not depend on how the log was cut."""
     bundle = detector.bundle
-    encoded = detector.encoder.encode(texts)
+    encoded = detector.encoder.encode(requests)
     intents = {name: row for row, name in enumerate(bundle.intents)}
     clusters = {cluster.id: row for row, cluster in enumerate(bundle.clusters)}
     ranks = min(top_k, len(intents))
 
     def rows() -> Iterable[tuple]:
-        for result in detector.judge(texts, encoded, top_k):
+        for result in detector.judge(requests, encoded, top_k):
             ranking = [(intents[rank.intent], rank.confidence) for rank in result.ranking]
             yield (
                 STATUSES.index(result.status),
@@ -60,20 +67,20 @@ def embed_shard(detector: Detector, texts: Sequence[str], top_k: int = 3) -> Sha
     return Shard(encoded.embeddings.astype(np.float16), np.fromiter(rows(), _answer_type(ranks)))
 
 
-def join(shards: Iterable[Shard], messages: int) -> Shard:
+def join(shards: Iterable[Shard], requests: int) -> Shard:
     """Put a log's shards end to end, holding only one of them beside the result."""
     whole, filled = None, 0
     for shard in shards:
         if whole is None:
             whole = Shard(
-                np.empty((messages, shard.embeddings.shape[1]), np.float16),
-                np.empty(messages, shard.answers.dtype),
+                np.empty((requests, shard.embeddings.shape[1]), np.float16),
+                np.empty(requests, shard.answers.dtype),
             )
         place = slice(filled, filled + len(shard.answers))
         whole.embeddings[place], whole.answers[place] = shard.embeddings, shard.answers
         filled = place.stop
-    if whole is None or filled != messages:
-        raise ValueError(f"The log has {messages} distinct messages, but its shards have {filled}.")
+    if whole is None or filled != requests:
+        raise ValueError(f"The log has {requests} distinct requests, but its shards have {filled}.")
     return whole
 
 

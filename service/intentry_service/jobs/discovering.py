@@ -70,14 +70,14 @@ class Discovering:
                 raise InputError(f"{job.name} has no messages. {summary}")
             with self._storage.create(_work(job, "log.npz")) as file:
                 log.save(file)
-            parts = shard_slices(len(log.texts))
+            parts = shard_slices(len(log.requests))
             for number, part in enumerate(parts):
-                texts = json.dumps(log.texts[part]).encode()
+                texts = json.dumps(log.requests[part]).encode()
                 self._storage.write(_work(job, f"texts/{number}.json"), texts)
             read = {
                 "summary": mask(summary),
                 "shards": len(parts),
-                "texts": len(log.texts),
+                "texts": len(log.requests),
             }
             self._storage.write(receipt, json.dumps(read).encode())
         self._runner.delete_upload(job.id)
@@ -198,9 +198,10 @@ def _answered_sample(detector: Detector, discovery: Discovery) -> list[Answered]
     logits = np.zeros((len(rows), len(bundle.head_rows)), np.float32)  # no cluster is kept
     encoded = Encoded(embeddings, logits, readable, np.zeros_like(readable))
     texts = [log.texts[row] for row in rows.tolist()]
+    requests = [log.requests[row] for row in log.request_of[rows].tolist()]
     return [
         Answered.of(now, kept, result, bundle)
-        for text, result in zip(texts, detector.judge(texts, encoded, top_k=0), strict=True)
+        for text, result in zip(texts, detector.judge(requests, encoded, top_k=0), strict=True)
         if (kept := tidy(text))
     ]
 

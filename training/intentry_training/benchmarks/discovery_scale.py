@@ -103,8 +103,8 @@ def timed_run(model: Path, namer_folder: Path, log_file: Path) -> dict[str, Any]
 
     def shards() -> Iterator[Shard]:
         watch.start("embedding")
-        for part in shard_slices(len(log.texts)):
-            yield embed_shard(detector, log.texts[part])
+        for part in shard_slices(len(log.requests)):
+            yield embed_shard(detector, log.requests[part])
         watch.start("grouping")
 
     def follow(stage: str, done: int, total: int) -> None:
