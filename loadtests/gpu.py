@@ -12,7 +12,7 @@ from intentry.data.readers import read_logs
 from intentry.detection.bundle import GRAPHS, TOKENIZER
 from intentry.detection.encoder import Encoder
 from intentry.devices import has_gpu
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import DEFAULT_ENCODER, PUBLISHED_ENCODER
 
 _BULK, _SINGLE_CALLS = 100_000, 2000
 
@@ -25,7 +25,7 @@ def compare(texts: list[str]) -> None:
         export_frozen(DEFAULT_ENCODER, folder := Path(name, "encoder"))
         ours = Encoder(folder / GRAPHS["cuda"], folder / TOKENIZER, "cuda")
     ours.prepare_for_requests()
-    theirs = load_reference(DEFAULT_ENCODER).half().to("cuda")
+    theirs = load_reference(PUBLISHED_ENCODER).half().to("cuda")
     bulk = [f"{texts[row % len(texts)]} {row // len(texts)}" for row in range(_BULK)]
     encoders = {
         "Intentry": ours.embed,

@@ -22,6 +22,7 @@ from intentry_cli.commands import (
     naming,
     serve,
     train,
+    tune_encoder,
     tune_namer,
 )
 from intentry_cli.failures import explain
@@ -59,6 +60,7 @@ app.command()(check.check)
 app.command()(evaluate.evaluate)
 app.command()(naming.name)
 app.command()(naming.classify)
+app.command()(tune_encoder.tune_encoder)
 app.command()(tune_namer.tune_namer)
 benchmark.app.command()(benchmark_discovery.discovery)
 benchmark.app.command()(benchmark_discovery.discovery_scale)

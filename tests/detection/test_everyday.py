@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import intentry
+from intentry.data.records import Example
 from intentry.detection.detector import Detector
 from intentry.errors import InputError
 from intentry_training.api import train
@@ -158,6 +159,18 @@ def test_a_bots_own_small_talk_wins(bike_shops):
         "John": None,
     }
     assert intents(bike_shops["bike_shop.csv"], list(expected)) == expected
+
+
+def test_an_intent_about_phones_does_not_take_phone_numbers(tmp_path):
+    faults = ["is broken", "is cracked", "is lost", "was stolen", "is dead", "is wet", "is gone"]
+    rows = [
+        Example(f"my {thing} {one}", "phone_claim")
+        for one in faults
+        for thing in ("phone", "mobile")
+    ]
+    rows += list(intentry.read_examples(SAMPLES / "bike_shop.csv"))[66:126]
+    expected = {"my phone number is 07700 900123": None, "my phone got smashed": "phone_claim"}
+    assert intents(train(rows, tmp_path / "model", **QUICKLY), list(expected)) == expected
 
 
 def test_the_samples_get_their_answers(bike_shops):

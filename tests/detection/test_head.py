@@ -6,6 +6,7 @@ import pytest
 from intentry.detection.calibration import Outcomes, calibrate, confidences, corrected
 from intentry.detection.features import features
 from intentry.detection.head import Regression
+from intentry.detection.prototypes import Prototypes
 from intentry.vectors import unit
 
 
@@ -20,6 +21,35 @@ def test_leaving_a_row_out_is_the_same_as_fitting_without_it():
     assert left_out.intents == pytest.approx(head.score(rows[3:4]).intents, abs=1e-3)
 
 
+def intent_with_an_oddity(size):
+    """Scores of a typical message, of one beside the intent's odd example, and of that example."""
+    rng = np.random.default_rng(0)
+    centre, odd = unit(rng.normal(size=(2, 384)))
+
+    def around(point, count, noise):
+        return unit(point + noise * unit(rng.normal(size=(count, 384))))
+
+    messages = np.vstack([around(centre, 1, 0.4), around(odd, 1, 0.7), odd])
+    examples = np.vstack([around(centre, size - 1, 0.4), odd])
+    rows, asked = (features(one, [""] * len(one)) / 0.7**0.5 for one in (examples, messages))
+    fit = Regression(np.rint(rows), np.zeros(size, int), np.full(size, 8.0), np.arange(size), 1)
+    return fit.head.score(np.rint(asked)).intents[:, 0]
+
+
+def test_among_many_examples_an_odd_one_holds_but_draws_less_toward_it():
+    few, many = intent_with_an_oddity(15), intent_with_an_oddity(60)
+    assert many[1] < few[1] - 0.1
+    assert many[0] > 0.8 and many[2] > 0.9
+
+
+def test_two_merged_intents_are_not_judged_by_one_centre():
+    rng = np.random.default_rng(0)
+    subjects = unit(rng.normal(size=(3, 384)))[np.repeat([0, 0, 1, 2], 30)]
+    rows = features(unit(subjects + 0.4 * unit(rng.normal(size=(120, 384)))), [""] * 120)
+    whole, merged = Prototypes.of(rows, np.repeat([0, 1], 60), 2).shares
+    assert whole > 0.5 and merged == 0
+
+
 def outcomes(rng, means, sizes):
     labels = np.repeat(np.arange(len(means)), sizes)
     return Outcomes(labels, labels, rng.normal(np.array(means)[labels], 0.08).astype(np.float32))
@@ -32,6 +62,12 @@ def test_the_reject_share_holds_for_each_intent_beside_a_huge_one():
     rejected = np.bincount(new.labels, new.scores < np.array(thresholds)[new.labels]) / 2000
     assert rejected.max() < 0.17
     assert rejected[1:].min() > 0.03
+
+
+def test_a_bot_whose_messages_all_score_low_gets_a_lower_threshold():
+    labels, varied = np.zeros(300, int), np.linspace(0.1, 1.3, 300)
+    usual, low = (calibrate(Outcomes(labels, labels, varied * k), 1, None, 1) for k in (1.1, 0.8))
+    assert low.threshold < 0.3 < usual.threshold
 
 
 def test_live_rows_move_the_threshold_and_the_confidence():

@@ -30,6 +30,7 @@ def test_framing_is_taken_away(text, asked):
     "text",
     [
         *("hi", "thanks a lot", "my number is [phone]", "send it to [email]", "no thanks"),
+        *("hello there", "hi team", "yes sir"),
         *("I am Locked Out. help", "My Account\nCannot Log In"),
         *("high heels in size 5", "yesterday's order", "how do I say thank you", "okra recipes"),
         *("this email is not the one I use", "Two things:\nmy bill is wrong\nmy app crashes"),

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from intentry.discovery.fillers import Fillers
+from intentry.discovery.fillers import Fillers, distinct_requests
 
 FEW = ["hi", "please", "um"]
 MANY = [
@@ -31,6 +31,19 @@ def dense(log, words, rows):
 def test_only_the_words_that_multiply_messages_are_fillers(demo_log, words, rows):
     assert Fillers(dense(demo_log, words, rows)).words == {word.strip(",") for word in words}
     assert not Fillers([one.text for one in demo_log]).words
+
+
+def test_near_copies_are_embedded_once_and_a_negation_is_no_copy(demo_log):
+    plain = [one.text for one in demo_log]
+    texts = dense(demo_log, FEW, 4500) + [f"{no} {text}" for text in plain for no in ("not", "")]
+    requests, places = distinct_requests(texts)
+    assert len(requests) < 2.2 * len(set(plain))
+    assert not set(places[4500::2]) & set(places[4501::2])
+
+
+def test_messages_of_a_plain_log_share_a_request_only_where_detection_reads_the_same():
+    requests, places = distinct_requests(["Hi, is it open?", "is it open?", "is it open", "hi"])
+    assert (requests, places.tolist()) == (["is it open?", "is it open", "hi"], [0, 0, 1, 2])
 
 
 def test_a_dense_log_has_the_findings_of_the_plain_one(bot, demo_log, demo_run):

@@ -3,6 +3,7 @@ import pytest
 from intentry.naming.namer import Namer
 from intentry_training.export.frozen import frozen_encoder
 from intentry_training.genpint.convert import prepare_namer
+from intentry_training.settings import PUBLISHED_ENCODER
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +13,7 @@ def flan_t5_small():
 
 @pytest.fixture(scope="session")
 def encoder():
-    return frozen_encoder()
+    return frozen_encoder(PUBLISHED_ENCODER)
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,14 @@
 import faiss
 import pytest
 
+from intentry.data.labels import spoken
 from intentry.detection.bundle import Bundle
 from intentry.detection.encoder import Encoder
 from intentry.errors import InputError
 from intentry.naming.generator import Generator, Proposal
 from intentry.naming.namer import Namer
 from intentry.naming.ranking import MAX_WORDS, Sample, rank
-from intentry.naming.style import identity, spoken, words_in
+from intentry.naming.style import identity, words_in
 
 PASSWORD = ["I forgot my password", "how do I reset my password", "need a new password"]
 PARCEL = ["where is my parcel", "my parcel has not arrived", "can you track my parcel"]

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intentry.data.labels import spoken
 from intentry.naming.privacy import without_personal_data
 from intentry.naming.ranking import MAX_WORDS, shortened
-from intentry.naming.style import Style, identity, spoken, words_in
+from intentry.naming.style import Style, identity, words_in
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None)
 

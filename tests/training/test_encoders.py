@@ -15,14 +15,14 @@ from intentry_training.dsscc.packing import Packing
 from intentry_training.dsscc.task import Fitted
 from intentry_training.export import encoder_files
 from intentry_training.export.graph import encoder_graph
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import DEFAULT_ENCODER, PUBLISHED_ENCODER
 
 TEXTS = ["hi", "where is my order", "", "I would like to return these shoes " * 9, "no", "why not"]
 
 
 def miniature(kind, folder):
     """A real architecture with random weights, large enough for mistakes to show."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(PUBLISHED_ENCODER)
     sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
     if kind != "distilbert":
         sizes |= {"intermediate_size": 128, "pad_token_id": 0 if kind == "bert" else 1}
@@ -37,7 +37,7 @@ def miniature(kind, folder):
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "mpnet", "pretrained"])
 def test_every_form_matches_sentence_transformers(kind, tmp_path):
-    name = DEFAULT_ENCODER if kind == "pretrained" else miniature(kind, tmp_path / kind)
+    name = PUBLISHED_ENCODER if kind == "pretrained" else miniature(kind, tmp_path / kind)
     reference, backbone = load_reference(name), load_backbone(name)
     expected = reference.encode(TEXTS, batch_size=1, normalize_embeddings=True)
 

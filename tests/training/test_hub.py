@@ -12,7 +12,7 @@ from huggingface_hub import constants, file_download, hf_api, hf_hub_download
 from intentry.errors import SetupError
 from intentry_training import hub
 from intentry_training.backbone import load_backbone
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import PUBLISHED_ENCODER
 
 NAME, COMMIT = "shop/encoder", "a" * 40
 FILES = {
@@ -104,5 +104,5 @@ def test_a_wrong_name_is_no_fault_of_the_network(server, name):
         load_backbone(name)
 
 
-def test_the_default_encoder_is_at_its_pinned_revision():
-    assert load_backbone(DEFAULT_ENCODER).revision == hub.PINNED[DEFAULT_ENCODER]
+def test_the_published_encoder_is_at_its_pinned_revision():
+    assert load_backbone(PUBLISHED_ENCODER).revision == hub.PINNED[PUBLISHED_ENCODER]

@@ -11,7 +11,7 @@ from intentry.detection.detector import Detector
 from intentry.errors import InputError
 from intentry_training.dsscc.hil import HilRecipe
 from intentry_training.dsscc.paper import PaperRecipe
-from intentry_training.settings import DEFAULT_ENCODER, TrainSettings
+from intentry_training.settings import PUBLISHED_ENCODER, TrainSettings
 from intentry_training.train import train
 
 
@@ -117,7 +117,7 @@ def by_subject(shown):
 @pytest.mark.parametrize("name", ["paper", "hil"])
 def test_the_papers_recipes_separate_known_and_new_intents(name, examples, logs, quick_train):
     # MiniLM with an untrained word head stands in for BERT-base, which is a 400 MB download.
-    common = {"augmenter": DEFAULT_ENCODER, "max_epochs": 4, "patience": 3}
+    common = {"augmenter": PUBLISHED_ENCODER, "max_epochs": 4, "patience": 3}
     if name == "paper":
         bundle = quick_train(examples, logs, recipe=PaperRecipe(**common), clusters=4)
     else:

@@ -5,7 +5,7 @@ relative position bias. Running their layers here lets training pack messages wi
 """
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -15,9 +15,12 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from intentry.detection.bundle import sha256_of
 from intentry.detection.tokens import MAX_TOKENS, Vocabulary
 from intentry.errors import InputError, SetupError
 from intentry_training import hub
+from intentry_training.delta import add_delta, delta_of
+from intentry_training.settings import PUBLISHED_ENCODER
 from intentry_training.tensor_cache import cached
 
 _FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
@@ -58,7 +61,7 @@ class Layer(nn.Module):
 @dataclass(frozen=True)
 class Backbone:
     name: str
-    revision: str | None  # on the hub
+    revision: str | None  # on the hub, and for a tuned encoder its delta's checksum
     vocabulary: Vocabulary
     words: Tensor  # (vocabulary, d)
     positions: Tensor  # (MAX_TOKENS, d), with the token-type embedding added in
@@ -70,7 +73,15 @@ class Backbone:
 
 @lru_cache(maxsize=1)
 def load_backbone(name: str) -> Backbone:
-    """Load a model from the Hugging Face hub, or from a folder. Callers must not change it."""
+    """The default encoder, or one on the hub or in a folder. Callers must not change it."""
+    if not (delta := delta_of(name)):
+        return _published(name)
+    backbone = _published(PUBLISHED_ENCODER)
+    add_delta(delta, nn.ModuleList(backbone.layers))
+    return replace(backbone, name=name, revision=f"{backbone.revision}+{sha256_of(delta)[:12]}")
+
+
+def _published(name: str) -> Backbone:
     if name in hub.PINNED:  # importing sentence-transformers takes longer than a small training
         key = name, hub.PINNED[name], Path(__file__).read_bytes()
         parts = cached(key, lambda: _parts(name), [Layer, nn.Linear, nn.LayerNorm])

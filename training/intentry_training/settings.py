@@ -1,6 +1,7 @@
 """What a user can choose about training. Importing this loads no heavy library."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from intentry.devices import DeviceChoice
@@ -10,7 +11,9 @@ if TYPE_CHECKING:
     from intentry.detection.bundle import Bundle
 
 RecipeName = Literal["default", "paper", "hil"]
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+PUBLISHED_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_ENCODER = "intentry-all-MiniLM-L6-v2"  # that one, tuned for intents
+SHIPPED_ENCODER = Path(__file__).with_name(DEFAULT_ENCODER)
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 AUTO = "auto"  # one of those two, by the script of the text
 

@@ -50,7 +50,15 @@ def masking(
 def dsscc(
     suite: Annotated[
         Literal[
-            "table", "count", "messy", "detection", "quantisation", "review", "ablation", "recipes"
+            "table",
+            "count",
+            "messy",
+            "detection",
+            "shots",
+            "quantisation",
+            "review",
+            "ablation",
+            "recipes",
         ],
         typer.Argument(),
     ] = "table",

@@ -1,10 +1,12 @@
 """Chooses what the head learns from: a bot's examples, chatter, and its log's strangers."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from intentry.clustering.groups import evenly, members_of
+from intentry.data.labels import names_as_examples
 from intentry.data.records import Example
 from intentry.detection.calibration import Outcomes
 from intentry.detection.features import Embed, features, likeness
@@ -19,6 +21,7 @@ _FULLY_TRUSTED = 150  # examples of an intent; more of them share that much weig
 _MOST_ROWS, _ROWS_AN_INTENT = 30_000, (20, 400)
 _MOST_LANDMARKS, _LANDMARKS_AN_INTENT = 1280, 4  # of the examples
 _MOST_PINNED, MOST_STRANGERS = 640, 384  # each costs every detection one more product
+_NAMED_UNDER = 8  # examples of an intent; beside more of them, its name adds nothing
 _MOST_LEFT_OUT = 4000
 _SMALLEST_POOL = 400  # of the rows that representatives are chosen from
 
@@ -42,6 +45,8 @@ class HeadFit:
         number: dict[str | None, int] = {intent: at for at, intent in enumerate(intents)}
         pinned = pinned_among(corrections)
         surplus, lent = rebalance([one for one in examples if one not in pinned])
+        sizes = Counter(one.intent for one in examples)
+        lent += names_as_examples(intent for intent in intents if sizes[intent] < _NAMED_UNDER)
         learnt = [row for row, one in enumerate(examples) if one not in surplus]
         examples = [examples[row] for row in learnt] + lent
         embeddings = np.concatenate([embeddings[learnt], embed([one.text for one in lent])])

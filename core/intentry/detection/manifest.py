@@ -27,7 +27,7 @@ class Manifest(_Frozen):
     model_version: str
     created: datetime
     encoder: str
-    encoder_revision: str | None = None  # its commit on the hub
+    encoder_revision: str | None = None  # its commit on the hub, and its delta's checksum if tuned
     encoder_reason: str | None = None  # why it was chosen, unless the user chose it
     settings: dict[str, Any]
     libraries: dict[str, str]

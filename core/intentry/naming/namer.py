@@ -62,8 +62,9 @@ class Namer:
         folder = bundle.namer_folder() if has_namer else None
         centres = bundle.vectors.centres[: len(bundle.intents)]
         namer = cls(folder, encoder, bundle.intents, centres, device, threads)
-        # FlanT5 comes with the default encoder as it was before training on this bot.
-        published = f"{NAMER}/{Path(bundle.manifest.encoder).name}"
+        # FlanT5 comes with the published encoder that the default one was tuned from.
+        own = Path(bundle.manifest.encoder).name
+        published = f"{NAMER}/{own.removeprefix('intentry-')}"
         if (graph := f"{published}/{GRAPHS[encoder.device]}") in bundle.manifest.files:
             files = bundle.path / graph, bundle.path / published / TOKENIZER
             namer.general_encoder = Encoder(*files, encoder.device, threads)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from intentry.data.labels import spoken
 from intentry.data.records import Example
 from intentry.data.redaction import mask
 from intentry.detection.encoder import Encoder
 from intentry.detection.tokens import MAX_CHARACTERS
 from intentry.errors import InputError
-from intentry.naming.style import spoken
 from intentry.vectors import Floats, unit
 
 _NAME_CHARACTERS = 200

@@ -8,21 +8,17 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from intentry.data.labels import spoken
+
 Case = Literal["lower", "upper", "title", "camel", "sentence"]
 
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
-_BETWEEN_WORDS = re.compile(r"[_./-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def words_in(text: str) -> list[str]:
     """The lower-case words of a text, in any script. "Can't" is one word, "cant"."""
     runs = groupby(_APOSTROPHE.sub("", text).lower(), _is_part_of_word)
     return ["".join(run) for is_word, run in runs if is_word]
-
-
-def spoken(label: str) -> str:
-    """A label as a model reads it: "getWeather" and "GET_WEATHER" are "get weather"."""
-    return " ".join(_BETWEEN_WORDS.sub(" ", label).lower().split()) or label
 
 
 def identity(label: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from intentry_training.benchmarks.peers import run_peer
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import PUBLISHED_ENCODER
 
 _FIT = """
 import json, time, numpy
@@ -34,7 +34,7 @@ def run_bertopic(python: Path, texts: Sequence[str]) -> Topics:
     """The texts are embedded as BERTopic itself would: its default encoder is ours."""
     from intentry_training.backbone import load_reference
 
-    encoder = load_reference(DEFAULT_ENCODER)
+    encoder = load_reference(PUBLISHED_ENCODER)
     start = time.perf_counter(), time.process_time()
     embeddings = encoder.encode(list(texts))
     embedding = time.perf_counter() - start[0], time.process_time() - start[1]

@@ -36,6 +36,12 @@ _BEST_PUBLISHED = {
     "banking77": ("74.97", "78.64", "81.43"),
     "stackoverflow": ("84.90", "the paper", "87.18"),
 }
+_BEST_FEW_SHOT = {
+    "banking77": "84.0 / 89.8",
+    "clinc150_oos": "92.6 / 94.8",
+    "hwu64": "82.5 / 87.4",
+    "mtop": "",
+}
 _TRUE_COUNT = {"clinc150": 150, "banking77": 77, "stackoverflow": 20}
 _PAPER_WITHOUT_COUNT = {"clinc150": "84.59", "banking77": "72.93"}
 _PAPER_ON_BERT = {"banking77": "69.82 / 81.24", "clinc150": "87.91 / 93.87"}
@@ -119,13 +125,13 @@ class Suites:
         rows = [[_TITLES[n], *self._means(Trial(n, None), *columns.values())] for n in names]
         yield markdown_table(["Set", *columns], rows)
 
-        def few_shot(name: str, best: str) -> Row:
+    def shots(self) -> Iterator[str]:
+        def row(name: str, best: str) -> Row:
             trials = [Trial(name, None, shots=shots) for shots in (5, 10)]
             return [_TITLES[name], *(self._mean(t, "closed_set_accuracy") for t in trials), best]
 
-        best = {"banking77": "84.0 / 89.8", "clinc150_oos": "92.6 / 94.8", "hwu64": "82.5 / 87.4"}
         header = ["Set", "5-shot", "10-shot", "Best published"]
-        yield markdown_table(header, (few_shot(*entry) for entry in best.items()))
+        yield markdown_table(header, (row(*entry) for entry in _BEST_FEW_SHOT.items()))
 
     def quantisation(self) -> Iterator[str]:
         def row(name: str) -> Row:

@@ -11,6 +11,7 @@ from intentry.progress import Progress
 from intentry_training.export.frozen import frozen_encoder
 from intentry_training.genpint import models
 from intentry_training.genpint.convert import prepare_namer
+from intentry_training.settings import PUBLISHED_ENCODER
 
 
 class RecordedGenerator(Generator):
@@ -50,7 +51,7 @@ class RecordedGenerator(Generator):
 
 def recorded_namer(name: str, results: Path, progress: Progress) -> Namer:
     """FlanT5 beside the default encoder as published, which has seen none of the labels."""
-    namer = Namer(None, frozen_encoder())
+    namer = Namer(None, frozen_encoder(PUBLISHED_ENCODER))
     namer.generator = RecordedGenerator(prepare_namer(name, progress), results / "flan-t5")
     return namer
 

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from intentry.data.labels import spoken
 from intentry.detection.encoder import Encoder
 from intentry.naming.namer import Namer
-from intentry.naming.style import spoken
 from intentry.progress import Progress, silent
 from intentry_training.backbone import load_reference
 from intentry_training.benchmarks.genpint_data import Split, bots, by_intent

@@ -12,13 +12,14 @@ from intentry_training.benchmarks.genpint_data import bots, by_intent, sampled
 from intentry_training.benchmarks.results import markdown_table
 from intentry_training.export.frozen import frozen_encoder
 from intentry_training.genpint.convert import prepare_namer
+from intentry_training.settings import PUBLISHED_ENCODER
 
 _CLUSTERS = 20
 _MESSAGES = 64
 
 
 def speed(model: str, data: Path | None, progress: Progress = silent) -> str:
-    namer = Namer(prepare_namer(model, progress), frozen_encoder())
+    namer = Namer(prepare_namer(model, progress), frozen_encoder(PUBLISHED_ENCODER))
     (bot,) = bots("BANKING77", "test", data)
     clusters = list(by_intent(bot.queries).values())[:_CLUSTERS]
     texts = [query.text for query in sampled([bot], _MESSAGES)[0].queries]

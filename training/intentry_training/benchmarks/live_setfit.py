@@ -7,7 +7,7 @@ import numpy as np
 
 from intentry_training.benchmarks.live_splits import Scenario
 from intentry_training.benchmarks.peers import run_peer
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import PUBLISHED_ENCODER
 
 # 20 pairs of each kind for an example, as in its paper, but at most 300 steps of 16 pairs.
 _FIT = """
@@ -30,7 +30,7 @@ json.dump([answers.tolist(), chances.max(1).tolist()], open("found.json", "w"))
 def setfit_scores(python: Path, scenario: Scenario) -> dict[str, float]:
     """At the threshold that is best for the scored rows themselves, which flatters it."""
     given = {
-        "encoder": DEFAULT_ENCODER,
+        "encoder": PUBLISHED_ENCODER,
         "examples": {
             "text": [row.text for row in scenario.examples],
             "label": [row.intent for row in scenario.examples],

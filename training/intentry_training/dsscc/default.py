@@ -16,7 +16,7 @@ from intentry.clustering.geometry import (
 from intentry.clustering.groups import members_of
 from intentry.clustering.neighbours import nearest
 from intentry.clustering.partition import partition
-from intentry.naming.style import spoken
+from intentry.data.labels import names_as_examples
 from intentry.progress import Progress, silent
 from intentry.vectors import Floats, Ints, cosine_to_rest
 from intentry_training.backbone import Layer
@@ -97,13 +97,12 @@ class DefaultRecipe:
         return learn_labels(task, fitted, rates, _inertia(task), silent, fresh=held_out)
 
     def _with_names(self, task: Task) -> Task:
-        """An intent's name, such as "card_arrival", is one more example of it."""
-        phrases = [spoken(intent) for intent in task.intents]
-        named = [i for i, phrase in enumerate(phrases) if sum(map(str.isalpha, phrase)) > 1]
+        named = names_as_examples(task.intents)
         if not named or not self.intent_names:
             return task
-        corpus = task.corpus.extended([phrases[i] for i in named], silent)
-        return replace(task, corpus=corpus, labels=np.concatenate([task.labels, named]))
+        corpus = task.corpus.extended([one.text for one in named], silent)
+        labels = [task.intents.index(one.intent) for one in named]
+        return replace(task, corpus=corpus, labels=np.concatenate([task.labels, labels]))
 
     def _cluster(
         self, task: Task, points: Floats, count: int, start: Ints | None = None

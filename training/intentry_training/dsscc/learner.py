@@ -7,6 +7,7 @@ from torch.nn import functional as F
 
 from intentry.vectors import Floats, Ints
 from intentry_training.backbone import Layer
+from intentry_training.dsscc.optimiser import Optimiser
 from intentry_training.dsscc.task import Fitted, Task
 
 SCALE = 16.0
@@ -20,8 +21,8 @@ class Learner:
         self.task, self.layer = task, layer
         self._heads = nn.Parameter(self.tensor(centres))
         self._rates = iter(rates)
-        self._optimiser = torch.optim.AdamW(layer.parameters(), fused=True)
-        self._optimiser.add_param_group({"params": [self._heads]})
+        self._layer_optimiser = Optimiser(layer.parameters())
+        self._head_optimiser = Optimiser([self._heads])
 
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.tensor(values, device=self.task.corpus.device)
@@ -33,12 +34,9 @@ class Learner:
 
     def step(self, loss: Tensor) -> None:
         share = float(next(self._rates))
-        groups = self._optimiser.param_groups
-        for group, rate in zip(groups, (_LAYER_RATE, _HEAD_RATE), strict=True):
-            group["lr"] = share * rate
-        self._optimiser.zero_grad()
         loss.backward()
-        self._optimiser.step()
+        self._layer_optimiser.step(share * _LAYER_RATE)
+        self._head_optimiser.step(share * _HEAD_RATE)
 
     def fitted(self) -> Fitted:
         heads = SCALE * F.normalize(self._heads).detach().cpu().numpy()

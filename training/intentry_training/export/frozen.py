@@ -1,4 +1,4 @@
-"""An encoder as it is published, exported once to ONNX: for work that comes before training."""
+"""An encoder that no bot has trained, exported once to ONNX: for work before training."""
 
 import hashlib
 import tempfile
@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from intentry.detection.bundle import GRAPHS, TOKENIZER
 from intentry.detection.encoder import Encoder
 from intentry.detection.manifest import FORMAT_VERSION
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import DEFAULT_ENCODER, SHIPPED_ENCODER
 
 _PROBES = [
     "Where is my order?",
@@ -22,8 +22,9 @@ _PROBES = [
 
 
 def frozen_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
-    # A folder's contents can change under the same name.
-    changed = max((file.stat().st_mtime for file in Path(name).rglob("*")), default=0)
+    # A folder's contents can change under the same name, and so can the default encoder.
+    source = Path(name) if name != DEFAULT_ENCODER else SHIPPED_ENCODER
+    changed = max((file.stat().st_mtime for file in source.rglob("*")), default=0)
     key = hashlib.sha256(f"{name} {changed} {FORMAT_VERSION}".encode()).hexdigest()[:16]
     folder = user_cache_path("intentry") / "encoders" / key
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from intentry.progress import Progress, silent
 from intentry_training import hub
 from intentry_training.export.frozen import export_frozen as export_encoder
 from intentry_training.genpint import models
-from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.settings import PUBLISHED_ENCODER
 
 _STAGE = "Preparing the naming model (once)"
 
@@ -48,7 +48,7 @@ def _checksums(folder: Path) -> str:
 def _fingerprint(source: models.NamerSource) -> str:
     folders = [Path(source.base), *([source.adapter] if source.adapter else [])]
     weights = [path for folder in folders for path in sorted(folder.glob("*.safetensors"))]
-    names = [f"{name}@{hub.PINNED.get(name)}" for name in (source.base, DEFAULT_ENCODER)]
+    names = [f"{name}@{hub.PINNED.get(name)}" for name in (source.base, PUBLISHED_ENCODER)]
     parts = " ".join([*names, *map(sha256_of, weights)])
     return hashlib.sha256(parts.encode()).hexdigest()[:12]
 
@@ -74,5 +74,5 @@ def _convert(source: models.NamerSource, out: Path, progress: Progress) -> None:
     origin = {"model": source.base, "revision": hub.revision_of(published)}
     (out / "origin.json").write_text(json.dumps(origin), "utf-8")
     # For /classify: training narrows a bundle's own encoder to that bot's intents.
-    export_encoder(DEFAULT_ENCODER, out / Path(DEFAULT_ENCODER).name)
+    export_encoder(PUBLISHED_ENCODER, out / Path(PUBLISHED_ENCODER).name)
     progress(_STAGE, 3, 3)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from intentry.data.labels import spoken
 from intentry.data.records import Example
 from intentry.data.redaction import mask
 from intentry.errors import InputError
-from intentry.naming.style import spoken
 from intentry_training import datasets
 
 PAPER_SETS = ("clinc150", "hwu64", "mtop", "facebook")

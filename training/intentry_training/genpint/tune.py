@@ -23,6 +23,7 @@ from intentry_training.genpint import models
 from intentry_training.genpint.samples import TuningSample, draw_samples
 from intentry_training.genpint.settings import TuneSettings
 from intentry_training.genpint.tasks import Task
+from intentry_training.settings import PUBLISHED_ENCODER
 
 CHECKPOINT = "checkpoint.pt"
 RECORD = "tuning.json"
@@ -48,7 +49,7 @@ def tune(
     torch.manual_seed(settings.seed)
     model, tokenizer = _trainable(settings, precision, progress)
     model.to(chosen)
-    samples = draw_samples(tasks, frozen_encoder(), settings)
+    samples = draw_samples(tasks, frozen_encoder(PUBLISHED_ENCODER), settings)
     batches = _batches(samples, tokenizer, settings)
     fingerprint = hashlib.sha256(repr((settings, samples)).encode()).hexdigest()
     run = _Run(model, settings.rate, out / CHECKPOINT, fingerprint)

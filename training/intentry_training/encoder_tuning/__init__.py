@@ -1,0 +1,1 @@
+"""Tunes the published encoder once, for intents in general."""
