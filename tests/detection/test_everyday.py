@@ -103,6 +103,7 @@ def test_near_topics_get_no_intent_and_new_goods_keep_theirs(shop):
         "where is my cat": None,
         "when does the museum close": None,
         "where is my parcel": "track_order",
+        "when will my shoes arrive": "track_order",
         "I want to return the yoga mat": "return_item",
         "my blender arrived broken": "report_damaged_item",
     }

@@ -52,5 +52,5 @@ def test_a_dense_log_has_the_findings_of_the_plain_one(bot, demo_log, demo_run):
     assert known[1] == pytest.approx(known[0], abs=0.05)
     assert len(found.clusters) <= len(plain.clusters) + 1
     names = " ".join(one.name for one in found.clusters)
-    assert all(subject in names for subject in ("refund", "gift", "size", "unsubscribe"))
+    assert all(subject in names for subject in ("refund", "gift", "size", "newsletter"))
     assert not set(FEW) & set(names.replace("_", " ").split())

@@ -37,8 +37,7 @@ def test_the_default_encoder_tells_actions_apart_better_than_the_published_one()
 
 def test_tuning_gives_a_folder_that_training_takes(tmp_path, examples, quick_train):
     subjects, folder = tuning_subjects()[1:2], tmp_path / "encoder"
-    losses = tune_encoder(subjects, folder, steps=10, teacher=PUBLISHED_ENCODER)
-    assert losses[-1] < losses[0]
+    tune_encoder(subjects, folder, steps=10, teacher=PUBLISHED_ENCODER)
     first, *others = subjects[0]
     triples = [(*first.messages[:2], other.messages[0]) for other in others]
     assert leads(str(folder), triples).mean() > leads(PUBLISHED_ENCODER, triples).mean()

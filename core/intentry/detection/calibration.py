@@ -19,7 +19,7 @@ _LOG_LIFT = 0.05  # training on a log draws every message toward some cluster
 _TEMPERATURE = 0.07  # between intents
 _MOST_CONFIDENT = 0.99  # people disagree with a label about this often
 
-_DEFAULT_SHARE = 0.035
+_DEFAULT_SHARE = 0.04
 _HIGHEST_THRESHOLD = 0.6  # templated examples are all alike, as real messages never are
 _UNRELATED_SCORE = 0.15
 _PRIOR_ROWS = 5  # an intent's own scores count against the bot's as if those were this many
@@ -89,7 +89,7 @@ def confidences(scores: Floats, calibration: Calibration) -> Floats:
 def _scale(examples: Outcomes) -> float:
     """Under 1 where all messages score low, as in a language that the encoder knows less well."""
     median = np.median(examples.scores) if len(examples.scores) >= _ROWS_FOR_SCALE else 1
-    return float(np.clip(median / _USUAL_MEDIAN, _LEAST_SCALE, 1))
+    return float(np.clip((median / _USUAL_MEDIAN) ** 2, _LEAST_SCALE, 1))
 
 
 def _thresholds(examples: Outcomes, intents: int, share: float) -> np.ndarray:

@@ -58,7 +58,9 @@ class HeadFit:
         kept, landmarks = _varied_rows(own, groups, is_pinned, self._intents)
         own, groups = own[kept], groups[kept]
         self._examples = [examples[row] for row in kept.tolist()]
-        shipped, shipped_groups = shipped_rows(own, groups, self._intents, embed)
+        shipped, shipped_groups = shipped_rows(
+            own, [texts[row] for row in kept.tolist()], groups, self._intents, embed
+        )
         strangers = own[:0] if strangers is None else strangers
         negative = self._intents + np.array([OUT_OF_SCOPE, CHATTER, STRANGERS])
         blanks = np.zeros((len(negative), own.shape[1]))  # so that no group is empty

@@ -8,15 +8,16 @@ from itertools import chain
 
 import numpy as np
 
+from intentry.data.redaction import PLACEHOLDER
 from intentry.detection.chatter import ONE_MEANING, chatter, other_requests
 from intentry.detection.features import Embed, features, likeness
 from intentry.detection.head import CHATTER, STRANGERS
 from intentry.vectors import Floats, Ints
 
 # Likenesses to an example, from which a row may be of that example's intent.
-_SAME_CHATTER, _SAME_REQUEST, _SAME_SUBJECT = 0.56, 0.7, 0.2
+_SAME_CHATTER, _SAME_REQUEST, _SAME_SUBJECT = 0.56, 0.7, 0.25
 # From which an example is of its nearest chatter's kind, if that has one meaning. Other kinds need
-# _SAME_CHATTER, since they share words with requests: "my phone is ..." and "my phone is broken".
+# _SAME_CHATTER, since they share words with requests: "my account is 123", "my account is locked".
 _SAME_MEANING = 0.4
 _CLAIMING_SHARE, _ADOPTING_SHARE = 0.2, 0.5  # of an intent's examples that are of one kind
 _TEMPTING = 0.25  # the likeness under which a request is rejected with no help
@@ -39,15 +40,19 @@ def with_shipped(shipped: Mapping[str, Floats], embed: Embed) -> Embed:
     return look_up_or_embed
 
 
-def shipped_rows(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Floats, Ints]:
-    """Features and their groups, for a bot whose examples have the features `own`."""
-    talk, talk_groups = _chatter(own, groups, intents, embed)
+def shipped_rows(
+    own: Floats, texts: Sequence[str], groups: Ints, intents: int, embed: Embed
+) -> tuple[Floats, Ints]:
+    """Features and their groups, for a bot whose examples are `texts`, with the features `own`."""
+    talk, talk_groups = _chatter(own, _masked(texts), groups, intents, embed)
     requests = _other_requests(own[groups < intents], embed)
     request_groups = np.full(len(requests), intents + STRANGERS)
     return np.concatenate([talk, requests]), np.concatenate([talk_groups, request_groups])
 
 
-def _chatter(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Floats, Ints]:
+def _chatter(
+    own: Floats, is_masked: np.ndarray, groups: Ints, intents: int, embed: Embed
+) -> tuple[Floats, Ints]:
     """An intent for a kind of chatter claims all of it, and learns it if it has one meaning."""
     texts = [text for kind in chatter().values() for text in kind]
     kinds = np.repeat(np.arange(len(chatter())), [len(kind) for kind in chatter().values()])
@@ -55,6 +60,7 @@ def _chatter(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Flo
     if not intents:
         return rows, labels
     kernel = likeness(own, rows)
+    kernel[np.ix_(~is_masked, _masked(texts))] = 0  # "my phone is lost" hands over no number
     shares = np.zeros((intents + 1, len(chatter())))
     least = np.where(np.isin([*chatter()], ONE_MEANING), _SAME_MEANING, _SAME_CHATTER)
     nearest_kind = kinds[kernel.argmax(1)]
@@ -70,6 +76,10 @@ def _chatter(own: Floats, groups: Ints, intents: int, embed: Embed) -> tuple[Flo
             adopted = (kinds == kind) & (~is_like | (nearest_group == claimants[0]))
             kept[adopted], labels[adopted] = True, claimants[0]
     return rows[kept], labels[kept]
+
+
+def _masked(texts: Sequence[str]) -> np.ndarray:
+    return np.array([bool(PLACEHOLDER.search(text)) for text in texts], bool)
 
 
 def _other_requests(in_scope: Floats, embed: Embed) -> Floats:

@@ -15,7 +15,7 @@ from intentry.detection.spelling import Speller
 from intentry.vectors import Floats
 
 # How much each kind of negative row counts when it is nearer than the intent's examples.
-_RIVALRY = np.array([1.0, 0.85, 0.95], np.float32)
+_RIVALRY = np.array([1.0, 0.85, 0.9], np.float32)
 _CLEARLY_CHATTER = 0.3  # the likeness from which it is given as the reason
 _SURE = 0.7  # a score that correcting typos would not change
 _AN_EXAMPLE = 0.95  # the likeness from which a message is one of them

@@ -17,7 +17,7 @@ from intentry.progress import Progress, silent
 from intentry.vectors import Floats
 
 FEWEST_EXAMPLES = 5
-_NEARLY_THE_SAME = 0.95  # cosine
+_NEARLY_THE_SAME = 0.93  # cosine
 _NEIGHBOURS = 5
 _WRONG_LABEL_LEAD = 0.25
 _OVERLAP_SHARE = 0.1
