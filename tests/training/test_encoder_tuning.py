@@ -5,6 +5,7 @@ import re
 import pytest
 import torch
 
+from intentry.errors import InputError
 from intentry_training.backbone import load_backbone
 from intentry_training.delta import delta_of
 from intentry_training.dsscc.corpus import Corpus
@@ -45,6 +46,13 @@ def test_tuning_gives_a_folder_that_training_takes(tmp_path, examples, quick_tra
     manifest = quick_train(examples, encoder=str(folder)).manifest
     assert manifest.encoder_revision == load_backbone(str(folder)).revision
     assert manifest.encoder_revision != load_backbone(DEFAULT_ENCODER).revision
+
+
+@pytest.mark.parametrize("length", [0, 3, 100_000])
+def test_a_cut_delta_is_named(tmp_path, length):
+    (tmp_path / "delta.npz").write_bytes(delta_of(DEFAULT_ENCODER).read_bytes()[:length])
+    with pytest.raises(InputError, match=r"delta\.npz is damaged"):
+        load_backbone(str(tmp_path))
 
 
 @pytest.mark.parametrize("word", ["bank", "debit", "loan", "javascript", "mattress", "fantasy"])

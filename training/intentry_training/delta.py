@@ -1,11 +1,13 @@
 """A tuned encoder is stored as its layers' difference from the published weights, in six bits."""
 
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
 from torch import nn
 
+from intentry.errors import InputError
 from intentry_training.settings import DEFAULT_ENCODER, SHIPPED_ENCODER
 
 _FILE = "delta.npz"
@@ -32,6 +34,11 @@ def write_delta(folder: Path, published: nn.Module, tuned: nn.Module) -> None:
 
 
 def add_delta(path: Path, layers: nn.Module) -> None:
-    with np.load(path) as arrays:
-        for name, weight in layers.state_dict().items():
-            weight += torch.from_numpy(arrays[name] * arrays[f"{name}.scales"])
+    try:
+        with np.load(path) as arrays:
+            for name, weight in layers.state_dict().items():
+                weight += torch.from_numpy(arrays[name] * arrays[f"{name}.scales"])
+    except BadZipFile, EOFError, KeyError, ValueError:
+        raise InputError(
+            f"{path} is damaged, or `intentry tune-encoder` did not write it."
+        ) from None
