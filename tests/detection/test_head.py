@@ -64,12 +64,6 @@ def test_the_reject_share_holds_for_each_intent_beside_a_huge_one():
     assert rejected[1:].min() > 0.03
 
 
-def test_a_bot_whose_messages_all_score_low_gets_a_lower_threshold():
-    labels, varied = np.zeros(300, int), np.linspace(0.1, 1.3, 300)
-    usual, low = (calibrate(Outcomes(labels, labels, varied * k), 1, None, 1) for k in (1.1, 0.8))
-    assert low.threshold < 0.3 < usual.threshold
-
-
 def test_live_rows_move_the_threshold_and_the_confidence():
     rng = np.random.default_rng(0)
     examples, scores = outcomes(rng, [0.6], 50), rng.uniform(0.2, 0.9, 300).astype(np.float32)

@@ -33,6 +33,12 @@ def test_only_the_words_that_multiply_messages_are_fillers(demo_log, words, rows
     assert not Fillers([one.text for one in demo_log]).words
 
 
+def test_the_verbs_of_a_generated_log_are_no_fillers(demo_log):
+    things = sorted({word for one in demo_log for word in one.text.split() if word.isalpha()})
+    asks = ["cancel my order of", "track my order of", "return my order of"]
+    assert not Fillers([f"{ask} {thing}" for ask in asks for thing in things]).words
+
+
 def test_near_copies_are_embedded_once_and_a_negation_is_no_copy(demo_log):
     plain = [one.text for one in demo_log]
     texts = dense(demo_log, FEW, 4500) + [f"{no} {text}" for text in plain for no in ("not", "")]

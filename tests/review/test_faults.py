@@ -32,7 +32,7 @@ def large_log(tmp_path_factory):
 @pytest.fixture(scope="module")
 def is_undisturbed_result(large_log, discover_in):
     discovery = discover_in(read_logs(large_log))
-    assert len(discovery.log.texts) > 2 * SHARD_SIZE
+    assert len(discovery.log.requests) > 2 * SHARD_SIZE
     clusters, assignments = io.BytesIO(), io.StringIO(newline="")
     discovery.write_clusters(clusters)
     discovery.write_assignments(assignments)

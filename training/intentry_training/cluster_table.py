@@ -9,7 +9,7 @@ from intentry.detection.bundle import Bundle
 from intentry.detection.detector import Detector
 from intentry.detection.manifest import Cluster
 from intentry.discovery.carried import snapshot_in
-from intentry.discovery.identity import COMPARED, Memory, new_id
+from intentry.discovery.identity import COMPARED, Memory, embed_requests, new_id
 from intentry.discovery.space import Space
 from intentry.naming.namer import Name, Namer
 from intentry.progress import Progress
@@ -61,7 +61,9 @@ def cluster_table(
     def recognise(rows: Sequence[int]) -> dict[int, PastCandidate]:
         memory = Memory([one for one in past if one.id not in ids.values()], namer.encoder, space)
         samples = [
-            namer.encoder.embed(_some(members[row], COMPARED)) for row in rows if memory.past
+            embed_requests(namer.encoder, _some(members[row], COMPARED))
+            for row in rows
+            if memory.past
         ]
         matches = zip(rows, memory.recognise(samples), strict=False)
         found = {row: memory.past[places[0]] for row, places in matches if places}

@@ -13,8 +13,6 @@ from intentry.vectors import Floats, Ints, softmax
 
 # Measured on the dev rows of the live-traffic benchmark.
 EVEN_SCORE, _SLOPE = 0.35, 10.0
-_USUAL_MEDIAN, _LEAST_SCALE = 0.72, 0.75  # of held-out examples' scores, on those bots
-_ROWS_FOR_SCALE = 100
 _LOG_LIFT = 0.05  # training on a log draws every message toward some cluster
 _TEMPERATURE = 0.07  # between intents
 _MOST_CONFIDENT = 0.99  # people disagree with a label about this often
@@ -55,7 +53,7 @@ def calibrate(
 ) -> Calibration:
     """With no `reject_share`, it also rejects what is more likely out of scope than right."""
     usual = _thresholds(examples, intents, _DEFAULT_SHARE)
-    floor = EVEN_SCORE * _scale(examples) + _LOG_LIFT * with_log
+    floor = EVEN_SCORE + _LOG_LIFT * with_log
     if reject_share is None:
         thresholds = np.maximum(usual, floor)
     else:
@@ -84,12 +82,6 @@ def confidences(scores: Floats, calibration: Calibration) -> Floats:
     """For each message and intent: the chance that the message is in scope, and has that intent."""
     odds = np.exp(calibration.slope * (scores.max(1, keepdims=True) - calibration.even_score))
     return softmax(scores / _TEMPERATURE) * (_MOST_CONFIDENT * odds / (1 + odds))
-
-
-def _scale(examples: Outcomes) -> float:
-    """Under 1 where all messages score low, as in a language that the encoder knows less well."""
-    median = np.median(examples.scores) if len(examples.scores) >= _ROWS_FOR_SCALE else 1
-    return float(np.clip((median / _USUAL_MEDIAN) ** 2, _LEAST_SCALE, 1))
 
 
 def _thresholds(examples: Outcomes, intents: int, share: float) -> np.ndarray:

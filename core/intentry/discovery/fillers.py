@@ -20,6 +20,7 @@ from intentry.vectors import Ints
 _SAMPLE = 50_000
 _LEAST_SHARE, _LEAST_MESSAGES = 0.01, 20  # that have a filler
 _OPTIONAL = 0.6  # the share of a word's messages that the log also has without it
+_AT_TIMES = 0.03
 
 
 def distinct_requests(texts: Sequence[str]) -> tuple[list[str], Ints]:
@@ -57,14 +58,29 @@ class Fillers:
 
 
 def _optional(messages: Sequence[list[str]], words: set[str]) -> set[str]:
-    """Those of `words` whose messages mostly have a near-copy without them."""
-    copies: dict[tuple[str, ...], list[set[str]]] = defaultdict(list)
+    """Those of `words` whose messages mostly have a near-copy without them.
+
+    So have "cancel" and "track" in a generated log, where one stands in for the other. But a
+    filler is also just left out at times, or comes on either side of the rest.
+    """
+    copies: dict[tuple[str, ...], list[frozenset[str]]] = defaultdict(list)
+    before, after = Counter[str](), Counter[str]()
     for one in messages:
-        if rest := tuple(word for word in one if word not in words):
-            copies[rest].append(words.intersection(one))
-    times, times_optional = Counter[str](), Counter[str]()
+        places = [at for at, word in enumerate(one) if word not in words]
+        if len(places) > 1:  # beside a lone word, any other may be half of the request
+            copies[tuple(one[at] for at in places)].append(frozenset(words.intersection(one)))
+            before.update(set(one[: places[0]]))
+            after.update(set(one[places[-1] + 1 :]))
+    times, absent, left_out = Counter[str](), Counter[str](), Counter[str]()
     for group in copies.values():
         for word, count in Counter(word for one in group for word in one).items():
             times[word] += count
-            times_optional[word] += count * (count < len(group))
-    return {word for word in times if times_optional[word] >= _OPTIONAL * times[word]}
+            absent[word] += count * (count < len(group))
+        distinct = set(group)
+        left_out.update(word for one in group for word in one if one - {word} in distinct)
+    return {
+        word
+        for word, count in times.items()
+        if absent[word] >= _OPTIONAL * count
+        and max(left_out[word], min(before[word], after[word])) >= _AT_TIMES * count
+    }

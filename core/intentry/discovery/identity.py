@@ -24,6 +24,11 @@ _GROWN = 2  # times a background cluster's share of the log that it was trained 
 _ITSELF = -1  # stands for a group that continues no earlier candidate
 
 
+def embed_requests(encoder: Encoder, texts: Sequence[str]) -> Floats:
+    """As a log's messages are embedded: without greetings and signatures."""
+    return encoder.embed([*map(unframed, texts)])
+
+
 class Memory:
     """Earlier candidates, embedded by today's encoder."""
 
@@ -31,9 +36,7 @@ class Memory:
         self.past = list(past)
         self.space = space
         self._points = {
-            n: space(encoder.embed([*map(unframed, one.texts)]))
-            for n, one in enumerate(past)
-            if one.texts
+            n: space(embed_requests(encoder, one.texts)) for n, one in enumerate(past) if one.texts
         }
 
     def recognise(
