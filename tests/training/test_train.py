@@ -43,7 +43,7 @@ def test_a_seed_gives_the_same_model_whatever_the_order_of_rows(examples, logs, 
 
 def test_ids_and_names_carry_over_also_to_an_accepted_candidate(examples, logs, quick_train):
     old = quick_train(examples, logs, clusters=4)
-    texts = ["are you open tomorrow", "reset my password", "please refund my payment"]
+    texts = ["are you open tomorrow", "reset my password", "when will I get my refund"]
     before = Detector(old).detect(texts)
     accepted = [Example(text, "refund") for text in logs if "refund" in text or "money" in text]
     new = quick_train(examples + accepted, logs[:-2], clusters=4, seed=1, previous=old)
