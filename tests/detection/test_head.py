@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from intentry.detection.calibration import Outcomes, calibrate, confidences, corrected
+from intentry.detection.calibration import Outcomes, calibrate, confidences, corrected, usual_floor
 from intentry.detection.features import features
 from intentry.detection.head import Regression
 from intentry.detection.prototypes import Prototypes
@@ -62,6 +62,11 @@ def test_the_reject_share_holds_for_each_intent_beside_a_huge_one():
     rejected = np.bincount(new.labels, new.scores < np.array(thresholds)[new.labels]) / 2000
     assert rejected.max() < 0.17
     assert rejected[1:].min() > 0.03
+
+
+def test_a_bot_with_very_few_examples_gets_a_lower_floor_despite_one_huge_intent():
+    few, enough = (np.repeat(np.arange(-1, 5), [50, n, n, n, n, 4000]) for n in (3, 10))
+    assert usual_floor(few, with_log=False) < 0.3 < usual_floor(enough, with_log=False)
 
 
 def test_live_rows_move_the_threshold_and_the_confidence():

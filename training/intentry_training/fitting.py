@@ -10,7 +10,7 @@ import numpy as np
 from intentry.clustering.geometry import cluster_sums
 from intentry.data.records import Example
 from intentry.detection.bundle import Vectors
-from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate, corrected
+from intentry.detection.calibration import EVEN_SCORE, Outcomes, calibrate, corrected, usual_floor
 from intentry.detection.features import Embed, features
 from intentry.detection.head import Head
 from intentry.detection.head_fitting import (
@@ -85,7 +85,8 @@ def fit_model(
     to_centres = (embeddings[new] * centres[clusters[new]]).sum(1) - _UNSEEN_DISTANCE
     fringe = float(np.quantile(to_centres, _CANDIDATE_FRINGE)) if new.any() else 1.0
     outcomes = Outcomes(*map(np.concatenate, zip(*scored, strict=True)))
-    calibration = calibrate(outcomes, task.known, settings.reject_share, fringe, task.has_logs)
+    floor = usual_floor(task.labels, with_log=task.has_logs)
+    calibration = calibrate(outcomes, task.known, settings.reject_share, fringe, floor)
     if scored_live:
         calibration = corrected(calibration, scored_live, settings.reject_share)
     labels = np.maximum(task.labels[labelled], -1)

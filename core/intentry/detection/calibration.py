@@ -13,6 +13,7 @@ from intentry.vectors import Floats, Ints, softmax
 
 # Measured on the dev rows of the live-traffic benchmark.
 EVEN_SCORE, _SLOPE = 0.35, 10.0
+_FEW_EXAMPLES, _EVEN_WITH_FEW = (4, 7), 0.28  # with fewer examples an intent, all scores are lower
 _LOG_LIFT = 0.05  # training on a log draws every message toward some cluster
 _TEMPERATURE = 0.07  # between intents
 _MOST_CONFIDENT = 0.99  # people disagree with a label about this often
@@ -44,16 +45,22 @@ class Outcomes(NamedTuple):
         }
 
 
+def usual_floor(labels: Ints, *, with_log: bool) -> float:
+    """The score under which a live message is more often out of scope than right."""
+    size = np.median(np.bincount(labels[labels >= 0], minlength=1))
+    even = np.interp(size, _FEW_EXAMPLES, (_EVEN_WITH_FEW, EVEN_SCORE))
+    return float(even) + _LOG_LIFT * with_log
+
+
 def calibrate(
     examples: Outcomes,
     intents: int,
     reject_share: float | None,
     candidate_threshold: float,
-    with_log: bool = False,
+    floor: float = EVEN_SCORE,
 ) -> Calibration:
     """With no `reject_share`, it also rejects what is more likely out of scope than right."""
     usual = _thresholds(examples, intents, _DEFAULT_SHARE)
-    floor = EVEN_SCORE + _LOG_LIFT * with_log
     if reject_share is None:
         thresholds = np.maximum(usual, floor)
     else:

@@ -3,7 +3,7 @@
 import json
 
 from intentry.detection.bundle import CALIBRATION, Bundle
-from intentry.detection.calibration import calibrate
+from intentry.detection.calibration import calibrate, usual_floor
 from intentry.detection.features import Embed
 from intentry.detection.head import Head
 from intentry.detection.head_fitting import HeadFit
@@ -21,4 +21,5 @@ def fit_format_1(bundle: Bundle, embed: Embed) -> tuple[Head, Calibration]:
     unseen = seen._replace(scores=seen.scores - _SEEN_ADVANTAGE)
     known = len(bundle.intents)
     with_log = len(bundle.clusters) > known or bool(len(vectors.strangers))
-    return fit.head, calibrate(unseen, known, share, fringe, with_log)
+    floor = usual_floor(vectors.example_clusters, with_log=with_log)
+    return fit.head, calibrate(unseen, known, share, fringe, floor)
