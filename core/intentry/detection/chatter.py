@@ -8,13 +8,8 @@ import string
 from functools import cache
 from importlib.resources import files
 
-ONE_MEANING = (
-    "greeting",
-    "farewell",
-    "thanks",
-    "yes",
-    "no",
-)  # kinds that a bot may have as intents
+# The kinds that a bot may have as intents.
+ONE_MEANING = ("greeting", "farewell", "thanks", "yes", "no")
 _GIBBERISH_ROWS = 48
 
 

@@ -30,7 +30,7 @@ class Prototypes(NamedTuple):
             if (examples := min(usual, len(own))) > _EXAMPLES[0]:
                 meanings = unit(rows[own, :-SPELLING_DIMENSIONS])
                 total = meanings.sum(0)
-                tightness = np.median(cosine_to_rest(meanings, total))
+                tightness = float(np.median(cosine_to_rest(meanings, total)))
                 centres[intent, :-SPELLING_DIMENSIONS] = unit(total) * UNIT**2 / MEANING_LENGTH
                 shares[intent] = _ramp(examples, _EXAMPLES) * _ramp(tightness, _TIGHTNESS)
         return cls(np.rint(centres, dtype=np.float32), (_LARGEST_SHARE * shares).astype(np.float32))

@@ -41,7 +41,7 @@ def draw_batch(
 
 
 def _some[T](items: Sequence[T], count: int, rng: np.random.Generator) -> list[T]:
-    return [items[at] for at in rng.permutation(len(items))[:count]]
+    return [items[at] for at in rng.permutation(len(items))[:count].tolist()]
 
 
 def _mistyped(text: str, rng: np.random.Generator) -> str:
@@ -58,5 +58,5 @@ def _mistyped(text: str, rng: np.random.Generator) -> str:
 def _with_rare_words(text: str, words: Sequence[str], rng: np.random.Generator) -> str:
     parts = text.split()[:_ANCHOR_WORDS]
     for at in rng.integers(len(parts), size=rng.integers(1, 4)):
-        parts[at] = words[rng.integers(len(words))].replace("##", parts[at][:2])
+        parts[at] = words[int(rng.integers(len(words)))].replace("##", parts[at][:2])
     return " ".join(parts)

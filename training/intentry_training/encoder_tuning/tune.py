@@ -85,7 +85,8 @@ def _embed(
     ids = [encoding.ids for encoding in backbone.vocabulary.encode(texts)]
     lengths = np.array([len(one) for one in ids])
     packing, positions = Packing.of(lengths), spans(np.zeros_like(lengths), lengths)
-    inputs = backbone.words[np.concatenate(ids)] + backbone.positions[positions]
+    tokens = torch.from_numpy(np.concatenate(ids))
+    inputs = backbone.words[tokens] + backbone.positions[positions]
     cells = packing.grid(np.arange(len(positions)), 0, device)
     states = backbone.input_norm(inputs).to(device, fastest_dtype(device))[cells]
     bias = packing.attention_bias(states, positions, backbone.position_bias)
