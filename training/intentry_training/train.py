@@ -24,7 +24,6 @@ from intentry.detection.bundle_writer import (
     write_tables,
 )
 from intentry.detection.encoder import Encoder
-from intentry.devices import choose_device
 from intentry.discovery.space import Space
 from intentry.errors import InputError
 from intentry.naming.namer import Namer
@@ -40,6 +39,7 @@ from intentry_training.export.encoder_files import write_encoder
 from intentry_training.fitting import fit_model
 from intentry_training.genpint.convert import prepare_namer
 from intentry_training.settings import RecipeName, TrainSettings
+from intentry_training.torch_devices import training_device
 from intentry_training.training_data import TrainingData, clean, gather
 
 _RECIPES: dict[RecipeName, Recipe] = {
@@ -84,8 +84,7 @@ def train(
         corrections = [*live, *catalogue.corrected_examples()]
         live = [*live, *catalogue.live_examples()]
         definitions = catalogue.definitions.updated(definitions or Definitions())
-    cuda_found = torch.cuda.is_available()
-    device = torch.device(choose_device(settings.device, cuda_found=cuda_found, library="torch"))
+    device = torch.device(training_device(settings.device))
     with searching_on(settings.device), masking_with(patterns), staging(out) as folder:
         earlier = previous.manifest.encoder if previous else None
         data = gather([*examples, *live], logs or None, settings.encoder, earlier)

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 import torch
 
-from intentry.devices import Device, DeviceChoice, choose_device
+from intentry.devices import Device, DeviceChoice
 from intentry.errors import SetupError
 from intentry_training.backbone import load_backbone
 from intentry_training.dsscc.corpus import Corpus
 from intentry_training.settings import DEFAULT_ENCODER
+from intentry_training.torch_devices import training_device
 
 
 def take_trial_step(texts: Sequence[str], choice: DeviceChoice) -> Device:
     """With the default encoder, which is downloaded if it is not cached."""
-    device = choose_device(choice, cuda_found=torch.cuda.is_available(), library="torch")
+    device = training_device(choice)
     backbone = load_backbone(DEFAULT_ENCODER)
     states = Corpus.of(backbone, texts, torch.device(device)).states[None]
     layer = copy.deepcopy(backbone.layers[-1]).to(device).requires_grad_()

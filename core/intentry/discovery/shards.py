@@ -24,7 +24,7 @@ class Shard:
     answers: np.ndarray  # (n,) records; see `_answer_type`
 
     def taken(self, rows: Ints) -> Shard:
-        """`rows` names each row for the first time in order, so as many rows are these rows."""
+        """For `Log.request_of`. If no two messages share a request, nothing is copied."""
         if len(rows) == len(self.answers):
             return self
         return Shard(self.embeddings[rows], self.answers[rows])

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from intentry.devices import DeviceChoice, choose_device
+from intentry.devices import DeviceChoice
 from intentry.progress import Progress, silent
 from intentry_training.backbone import Backbone, load_backbone
 from intentry_training.delta import write_delta
@@ -25,6 +25,7 @@ from intentry_training.dsscc.packing import Packing, spans
 from intentry_training.encoder_tuning.batches import draw_batch
 from intentry_training.encoder_tuning.subjects import Subject
 from intentry_training.settings import PUBLISHED_ENCODER
+from intentry_training.torch_devices import training_device
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
 _RATE, _TEMPERATURE = 2e-4, 0.07
@@ -41,8 +42,7 @@ def tune_encoder(
     teacher: str = TEACHER,
 ) -> list[float]:
     """Writes a folder for `--encoder`, and returns each step's loss."""
-    found = torch.cuda.is_available()
-    device = torch.device(choose_device(choice, cuda_found=found, library="torch"))
+    device = torch.device(training_device(choice))
     intents = [intent for subject in subjects for intent in subject]
     texts = sorted({text for one in intents for text in one.messages + one.negations})
     taught = Corpus.of(load_backbone(teacher), texts, device, progress).untrained

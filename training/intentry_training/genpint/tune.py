@@ -13,7 +13,7 @@ import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 
 from intentry.data.private_files import create_private_folder, make_private
-from intentry.devices import DeviceChoice, choose_device
+from intentry.devices import DeviceChoice
 from intentry.errors import InputError
 from intentry.naming.generator import MAX_PROMPT_TOKENS
 from intentry.progress import Progress, silent
@@ -24,6 +24,7 @@ from intentry_training.genpint.samples import TuningSample, draw_samples
 from intentry_training.genpint.settings import TuneSettings
 from intentry_training.genpint.tasks import Task
 from intentry_training.settings import PUBLISHED_ENCODER
+from intentry_training.torch_devices import training_device
 
 CHECKPOINT = "checkpoint.pt"
 RECORD = "tuning.json"
@@ -44,7 +45,7 @@ def tune(
     Called again with the same arguments, it goes on from where it was interrupted.
     """
     _check_free(out)
-    chosen = choose_device(device, cuda_found=torch.cuda.is_available(), library="PyTorch")
+    chosen = training_device(device)
     precision = fastest_dtype(torch.device(chosen))
     torch.manual_seed(settings.seed)
     model, tokenizer = _trainable(settings, precision, progress)
